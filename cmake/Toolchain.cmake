@@ -1,0 +1,54 @@
+# Compilers and their flags. Defines JULESZ_WITH_CUDA and the target julesz_build_flags.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_program(JULESZ_CCACHE ccache)
+if(JULESZ_CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${JULESZ_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${JULESZ_CCACHE})
+endif()
+
+# Fused multiply-adds would make floats differ between instruction sets. There is no -march either:
+# Highway picks the instruction set at run time.
+add_library(julesz_build_flags INTERFACE)
+set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+set(cuda_flags -lineinfo --fmad=false --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
+if(JULESZ_WARNINGS_AS_ERRORS)
+  list(APPEND cxx_flags -Werror)
+  list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)
+endif()
+target_compile_options(julesz_build_flags INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+set(JULESZ_WITH_CUDA OFF)
+if(JULESZ_CUDA)
+  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
+  if(CMAKE_CUDA_COMPILER)
+    set(JULESZ_WITH_CUDA ON)
+  endif()
+endif()
+
+if(JULESZ_WITH_CUDA)
+  # PTX for 75 and 90 lets the driver compile for any card from Turing on.
+  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "GPU architectures to compile for")
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
+else()
+  message(STATUS "julesz: building for the CPU only")
+endif()

@@ -1,0 +1,76 @@
+#include "runtime/scheduler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "julesz/errors.hpp"
+#include "runtime/device_choice.hpp"
+#include "runtime/host_memory.hpp"
+#include "runtime/instruction_sets.hpp"
+
+namespace julesz {
+namespace {
+
+// Enough queued steps to keep a GPU busy, and few enough that progress is true and Ctrl-C is prompt.
+constexpr std::size_t kCheckpointsInFlight = 8;
+// Asking the system for its free memory would cost a small job more than its work.
+constexpr std::int64_t kAlwaysFits = 32 << 20;
+
+void require(std::string_view job, std::int64_t needed, std::int64_t available, std::string_view place) {
+  if (needed <= available) return;
+  throw OutOfMemory(fmt::format("not enough memory: {} needs {} on {}, and {} is available", job,
+                                describe_bytes(needed), place, describe_bytes(available)));
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const ContextOptions& options)
+    : options_(options),
+      workers_(options.threads, find_instruction_set(options.instruction_set), options.cancel),
+      backend_(open_device(options.device, workers_)),
+      stream_(backend_->stream()),
+      pool_(*backend_) {
+  if (options.memory_limit < 0) throw InvalidArgument("the memory limit cannot be negative");
+}
+
+void Scheduler::begin_job(std::string_view job, const MemoryPlan& plan) {
+  backend_->activate();
+  checkpoints_.clear();
+  // A different job would not find its sizes in the pool, which would only grow.
+  if (plan != last_plan_) pool_.trim();
+  last_plan_ = plan;
+
+  const std::int64_t on_host = plan.host + plan.mirrored;
+  const std::int64_t on_device = plan.device + (stream_ ? plan.mirrored : on_host);
+  if (options_.memory_limit > 0) require(job, on_device, options_.memory_limit, device().id);
+  if (on_device - pool_.idle_bytes() > kAlwaysFits) {
+    require(job, on_device, backend_->available_memory() + pool_.idle_bytes(), device().id);
+  }
+  if (stream_ && on_host > kAlwaysFits) require(job, on_host, available_host_memory(), "the host");
+}
+
+void Scheduler::checkpoint(double share_done) {
+  workers_.throw_if_cancelled();
+  checkpoints_.push_back(mark());
+  if (checkpoints_.size() > kCheckpointsInFlight) {
+    checkpoints_.front()->wait();
+    checkpoints_.pop_front();
+  }
+  if (options_.progress) options_.progress(share_done);
+}
+
+std::vector<OperationTime> Scheduler::take_profile() {
+  std::vector<OperationTime> profile;
+  for (const Timing& timing : std::exchange(timings_, {})) {
+    auto entry = std::ranges::find(profile, timing.name, &OperationTime::name);
+    if (entry == profile.end()) entry = profile.insert(entry, {.name = timing.name});
+    entry->calls += 1;
+    entry->elapsed += timing.end->since(*timing.start);
+  }
+  std::ranges::sort(profile, std::greater{}, &OperationTime::elapsed);
+  return profile;
+}
+
+}  // namespace julesz

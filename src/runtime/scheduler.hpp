@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "julesz/context.hpp"
+#include "runtime/backend.hpp"
+#include "runtime/buffer_pool.hpp"
+#include "runtime/workers.hpp"
+
+namespace julesz {
+
+/// The most bytes that a job will hold.
+struct MemoryPlan {
+  std::int64_t device = 0;    ///< From `allocate` and `upload`.
+  std::int64_t host = 0;      ///< Scratch on the host.
+  std::int64_t mirrored = 0;  ///< From `mirror`: on the host, and on a GPU as well.
+
+  bool operator==(const MemoryPlan&) const = default;
+};
+
+/// What a solver sees of its `Context`. It hands out buffers and runs operations, so that no solver asks which
+/// device it has. Everything happens in the order of the calls; only `download` and markers wait.
+class Scheduler {
+ public:
+  explicit Scheduler(const ContextOptions& options);
+
+  [[nodiscard]] const DeviceInfo& device() const { return backend_->info(); }
+  [[nodiscard]] const Workers& workers() const { return workers_; }
+
+  /// Comes first in every job. Throws OutOfMemory, naming `job` and the bytes, if the plan cannot fit.
+  void begin_job(std::string_view job, const MemoryPlan& plan);
+
+  /// Reports progress and takes cancellation. It also keeps the host from running far ahead of the device.
+  void checkpoint(double share_done);
+
+  /// An operation is a struct of arguments with a `kName`, a `run(const Workers&)` and a `run(Stream)`.
+  template <class Operation>
+  void enqueue(const Operation& operation) {
+    std::unique_ptr<Marker> start = options_.profile ? mark() : nullptr;
+    if (!stream_) {
+      operation.run(workers_);
+    } else if constexpr (kHasCuda) {
+      operation.run(*stream_);
+    }
+    if (start) timings_.push_back({Operation::kName, std::move(start), mark()});
+  }
+
+  /// The contents are undefined.
+  template <class T>
+  Buffer<T> allocate(std::int64_t size) {
+    return {pool_.acquire(size * static_cast<std::int64_t>(sizeof(T))), size};
+  }
+
+  template <class T>
+  Buffer<T> allocate_zeroed(std::int64_t size) {
+    Buffer<T> buffer = allocate<T>(size);
+    if (size > 0) backend_->zero(buffer.data(), buffer.bytes());
+    return buffer;
+  }
+
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    Buffer<T> buffer = allocate<T>(std::ssize(values));
+    if (!values.empty()) backend_->upload(buffer.data(), values.data(), buffer.bytes());
+    return buffer;
+  }
+
+  /// A buffer to fill and then download to `host`. On the CPU it is `host` itself, and nothing is copied.
+  template <class T>
+  Buffer<T> mirror(std::span<T> host) {
+    if (stream_) return allocate<T>(std::ssize(host));
+    return {BufferPool::Block(host.data(), {}), std::ssize(host)};
+  }
+
+  /// Fills `host` from the start of `buffer`.
+  template <class T>
+  void download(const Buffer<T>& buffer, std::span<T> host) {
+    if (!host.empty()) backend_->download(host.data(), buffer.data(), static_cast<std::int64_t>(host.size_bytes()));
+  }
+
+  template <class T>
+  std::vector<T> download(const Buffer<T>& buffer) {
+    std::vector<T> values(buffer.size());
+    download(buffer, std::span(values));
+    return values;
+  }
+
+  std::unique_ptr<Marker> mark() { return backend_->mark(); }
+
+  std::vector<OperationTime> take_profile();
+
+ private:
+  struct Timing {
+    const char* name;
+    std::unique_ptr<Marker> start;
+    std::unique_ptr<Marker> end;
+  };
+
+  ContextOptions options_;
+  Workers workers_;
+  std::unique_ptr<Backend> backend_;
+  std::optional<Stream> stream_;
+  BufferPool pool_;
+  MemoryPlan last_plan_;
+  std::deque<std::unique_ptr<Marker>> checkpoints_;
+  std::vector<Timing> timings_;
+};
+
+}  // namespace julesz
