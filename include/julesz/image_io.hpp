@@ -1,0 +1,37 @@
+#pragma once
+
+// These functions are in the library julesz::io, apart from the engine, because the codecs load many other libraries.
+// The codecs may print warnings of their own on stderr.
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "julesz/image.hpp"
+
+namespace julesz {
+
+/// Reads a PNG, JPEG, TIFF, PGM or PPM file, whatever its extension. It keeps 8 or 16 bits, and keeps alpha
+/// unless every pixel is opaque. Throws InvalidArgument, naming the file and the cause, or OutOfMemory.
+Image read_image(const std::filesystem::path& path);
+
+/// Throws InvalidArgument unless such an image can be stored at `path` with all its channels and bits.
+/// It is cheap, so call it before computing the image.
+void check_writable(const std::filesystem::path& path, Size size, PixelFormat format);
+
+/// The bytes of a file in the format that `path`'s extension names. It touches no file.
+/// Throws InvalidArgument if the format cannot hold the image, or OutOfMemory.
+std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const ImageView& image);
+
+/// Replaces the file whole or not at all. It follows symbolic links and keeps an existing file's permissions.
+/// Throws InvalidArgument for a bad path, Error if a write fails, or Cancelled once `cancel` is true.
+void write_file(const std::filesystem::path& path, std::span<const std::uint8_t> bytes,
+                const std::atomic<bool>* cancel = nullptr);
+
+inline void write_image(const std::filesystem::path& path, const ImageView& image) {
+  write_file(path, encode_image(path, image));
+}
+
+}  // namespace julesz
