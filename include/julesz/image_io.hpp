@@ -17,8 +17,8 @@ namespace julesz {
 /// unless every pixel is opaque. Throws InvalidArgument, naming the file and the cause, or OutOfMemory.
 Image read_image(const std::filesystem::path& path);
 
-/// Throws InvalidArgument unless such an image can be stored at `path` with all its channels and bits.
-/// It is cheap, so call it before computing the image.
+/// Throws InvalidArgument unless such an image can be stored at `path` with all its channels and bits, and
+/// OutOfMemory if encoding it would not fit. It is cheap, so call it before allocating the image.
 void check_writable(const std::filesystem::path& path, Size size, PixelFormat format);
 
 /// The bytes of a file in the format that `path`'s extension names. It touches no file.

@@ -70,7 +70,15 @@ const FileFormat& format_that_holds(const fs::path& path, Size size, PixelFormat
 
 void check_writable(const fs::path& path, Size size, PixelFormat format) {
   check_replaceable(path);
-  format_that_holds(path, size, format);
+  const FileFormat& file = format_that_holds(path, size, format);
+  // The image, its copy in OpenCV's order, and the file.
+  const PixelFormat stored = file.stored(format);
+  const int copies = stored.channels > 1 ? 2 : 1;
+  const std::int64_t needed = size.area() * (format.bytes_per_pixel() + copies * stored.bytes_per_pixel());
+  if (const std::int64_t available = available_host_memory(); needed > available) {
+    throw OutOfMemory(fmt::format("not enough memory: writing a {}x{} image needs {}, and {} is available", size.width,
+                                  size.height, describe_bytes(needed), describe_bytes(available)));
+  }
 }
 
 std::vector<std::uint8_t> encode_image(const fs::path& path, const ImageView& image) {

@@ -85,6 +85,11 @@ TEST_F(EncodeImage, RefusesWhatTheFormatWouldLose) {
   EXPECT_TRUE(files().empty());
 }
 
+TEST_F(EncodeImage, RefusesWhatMemoryCannotHold) {
+  const auto check = [] { check_writable("a.png", {1'000'000, 1'000'000}, {4, 16}); };
+  EXPECT_THAT(check, ThrowsMessage<OutOfMemory>(HasSubstr("needs 21.8 TiB")));
+}
+
 TEST_F(EncodeImage, TheLongestSidesWork) {
   EXPECT_EQ(round_trip("a.jpg", image_of({65500, 1}, {}, {0})).size(), (Size{65500, 1}));
   EXPECT_EQ(round_trip("a.png", image_of({1, 1'000'000}, {}, {0})).size(), (Size{1, 1'000'000}));

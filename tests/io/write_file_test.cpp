@@ -42,10 +42,10 @@ TEST_F(WriteFile, ANewFileGetsTheUsualPermissions) {
 }
 
 TEST_F(WriteFile, WritesEveryByteOfALargeFile) {
-  std::string bytes(40'000'001, '\0');
-  for (std::size_t at = 0; at < bytes.size(); ++at) bytes[at] = static_cast<char>(at % 251);
-  write_file("large", {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
-  EXPECT_TRUE(contents("large") == bytes);
+  std::vector<std::uint8_t> bytes(40'000'001);
+  for (std::size_t at = 0; at < bytes.size(); ++at) bytes[at] = at % 251;
+  write_file("large", bytes);
+  EXPECT_TRUE(contents("large") == std::string(bytes.begin(), bytes.end()));
 }
 
 TEST_F(WriteFile, FollowsLinksEvenToAFileThatIsNotThereYet) {
