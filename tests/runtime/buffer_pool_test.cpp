@@ -47,7 +47,9 @@ class SmallBackend final : public Backend {
 TEST(BufferPool, ReusesAReleasedBlockOfTheSameSizeOnly) {
   SmallBackend backend;
   BufferPool pool(backend);
-  const void* first = pool.acquire(100).get();
+  BufferPool::Block block = pool.acquire(100);
+  const void* first = block.get();
+  block.reset();
   EXPECT_EQ(pool.idle_bytes(), 100);
 
   const BufferPool::Block smaller = pool.acquire(99);
