@@ -17,10 +17,10 @@ if(JULESZ_CCACHE)
 endif()
 
 # Fused multiply-adds would make floats differ between instruction sets. There is no -march either:
-# Highway picks the instruction set at run time.
+# Highway picks the instruction set at run time. -fno-trapping-math changes no value, and lets clamps vectorise.
 add_library(julesz_build_flags INTERFACE)
-set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
-set(cuda_flags -lineinfo --fmad=false --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
+set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-trapping-math)
+set(cuda_flags -lineinfo --fmad=false --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off)
 if(JULESZ_WARNINGS_AS_ERRORS)
   list(APPEND cxx_flags -Werror)
   list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)

@@ -1,0 +1,6 @@
+foreach(family canvas marginals nearest patchwork responses textons)
+  target_sources(julesz PRIVATE ${family}/cpu.cpp)
+  if(JULESZ_WITH_CUDA)
+    target_sources(julesz PRIVATE ${family}/cuda.cu)
+  endif()
+endforeach()

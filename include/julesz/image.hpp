@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -30,7 +31,12 @@ struct BasicImageView {
   PixelFormat format;
 
   [[nodiscard]] std::int64_t bytes() const { return size.area() * format.bytes_per_pixel(); }
-  operator BasicImageView<const void>() const { return {pixels, size, format}; }
+
+  /// A mutable view serves wherever a constant one does.
+  template <std::same_as<const void> Constant>
+  operator BasicImageView<Constant>() const {  // NOLINT(google-explicit-constructor)
+    return {pixels, size, format};
+  }
 };
 
 using ImageView = BasicImageView<const void>;

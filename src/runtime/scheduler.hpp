@@ -18,7 +18,7 @@ namespace julesz {
 struct MemoryPlan {
   std::int64_t device = 0;    ///< From `allocate` and `upload`.
   std::int64_t host = 0;      ///< Scratch on the host.
-  std::int64_t mirrored = 0;  ///< From `mirror`: on the host, and on a GPU as well.
+  std::int64_t mirrored = 0;  ///< From `mirror` and `share`: on the host, and on a GPU as well.
 
   bool operator==(const MemoryPlan&) const = default;
 };
@@ -75,6 +75,14 @@ class Scheduler {
   Buffer<T> mirror(std::span<T> host) {
     if (stream_) return allocate<T>(std::ssize(host));
     return {BufferPool::Block(host.data(), {}), std::ssize(host)};
+  }
+
+  /// A buffer to read `host` through. On the CPU it is `host` itself, which must outlive it.
+  template <class T>
+  Buffer<T> share(std::span<T> host) {
+    Buffer<T> buffer = mirror(host);
+    if (stream_ && !host.empty()) backend_->upload(buffer.data(), host.data(), buffer.bytes());
+    return buffer;
   }
 
   /// Fills `host` from the start of `buffer`.

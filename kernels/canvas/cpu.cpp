@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <vector>
+
+#include "kernels/canvas/rule.hpp"
+#include "kernels/canvas/wrapped_copy.hpp"
+#include "kernels/common/dispatch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/canvas/cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+// These loops are plain enough for the compiler to vectorise for each instruction set.
+HWY_BEFORE_NAMESPACE();
+namespace julesz::HWY_NAMESPACE {
+namespace {
+
+template <int kLanes>
+void fill_noise_with(const FillNoise noise, std::int64_t begin, std::int64_t end) {
+  for (std::int64_t pixel = begin; pixel < end; ++pixel) write_noise<kLanes>(noise, pixel);
+}
+
+void fill_noise(const FillNoise& noise, std::int64_t begin, std::int64_t end) {
+  with_lanes(noise.canvas, [&](auto lanes) { fill_noise_with<lanes>(noise, begin, end); });
+}
+
+/// Interpolates between the rows of `coarse`, into a row of the same width.
+template <int kLanes>
+void blend_rows(const Canvas& coarse, int fine_row, std::int16_t* HWY_RESTRICT out) {
+  const CubicTaps rows = cubic_taps(fine_row, coarse.height);
+  const std::int16_t* behind = coarse.at<kLanes>(0, rows.behind);
+  const std::int16_t* near = coarse.at<kLanes>(0, rows.near);
+  const std::int16_t* far = coarse.at<kLanes>(0, rows.far);
+  const std::int16_t* beyond = coarse.at<kLanes>(0, rows.beyond);
+  const int values = coarse.width * kLanes;
+  for (int i = 0; i < values; ++i) out[i] = cubic(behind[i], near[i], far[i], beyond[i]);
+}
+
+/// `row` has two spare pixels on each side.
+template <int kLanes>
+void double_row(const std::int16_t* row, int width, std::int16_t* HWY_RESTRICT out) {
+  for (int x = 0; x < width; ++x, row += kLanes, out += 2 * kLanes) {
+    for (int i = 0; i < kLanes; ++i) {
+      out[i] = cubic(row[i + kLanes], row[i], row[i - kLanes], row[i - 2 * kLanes]);
+      out[i + kLanes] = cubic(row[i - kLanes], row[i], row[i + kLanes], row[i + 2 * kLanes]);
+    }
+  }
+}
+
+template <int kLanes>
+void upsample_rows_with(const Upsample& upsample, int begin, int end) {
+  const int width = upsample.coarse.width;
+  std::vector<std::int16_t> blended(width * kLanes);
+  std::vector<std::int16_t> padded((width + 4) * kLanes);
+  std::vector<std::int16_t> doubled(2 * width * kLanes);
+  for (int y = begin; y < end; ++y) {
+    blend_rows<kLanes>(upsample.coarse, y, blended.data());
+    read_wrapped_row<kLanes>({blended.data(), width, 1}, -2, 0, width + 4, padded.data());
+    double_row<kLanes>(padded.data() + 2 * kLanes, width, doubled.data());
+    std::copy_n(doubled.data(), upsample.fine.width * kLanes, upsample.fine.at<kLanes>(0, y));
+  }
+}
+
+void upsample_rows(const Upsample& upsample, int begin, int end) {
+  with_lanes(upsample.fine, [&](auto lanes) { upsample_rows_with<lanes>(upsample, begin, end); });
+}
+
+template <int kLanes, int kChannels, int kBits>
+void write_pixels_with(const WritePixels& write, std::int64_t begin, std::int64_t end) {
+  const ColourMap colours = write.colours;
+  const std::int16_t* HWY_RESTRICT values = write.canvas.values;
+  auto* HWY_RESTRICT samples = static_cast<Sample<kBits>*>(write.pixels);
+  for (std::int64_t pixel = begin; pixel < end; ++pixel) {
+    for (int channel = 0; channel < kChannels; ++channel) {
+      samples[pixel * kChannels + channel] = map_colour<kLanes, kBits>(colours, channel, values + pixel * kLanes);
+    }
+  }
+}
+
+void write_pixels(const WritePixels& write, std::int64_t begin, std::int64_t end) {
+  with_layouts(write, [&](auto lanes, auto channels, auto bits) {
+    write_pixels_with<lanes, channels, bits>(write, begin, end);
+  });
+}
+
+}  // namespace
+}  // namespace julesz::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace julesz {
+
+constexpr int kPixelsPerTask = 1 << 16;
+
+HWY_EXPORT(fill_noise);
+HWY_EXPORT(upsample_rows);
+HWY_EXPORT(write_pixels);
+
+void FillNoise::run(const Workers& workers) const {
+  workers.for_each_range(canvas.pixels(), kPixelsPerTask, std::bind_front(JULESZ_DISPATCH(fill_noise, workers), *this));
+}
+
+void Upsample::run(const Workers& workers) const {
+  workers.for_each_range(fine.height, ceil_div(kPixelsPerTask, fine.width),
+                         std::bind_front(JULESZ_DISPATCH(upsample_rows, workers), *this));
+}
+
+void WritePixels::run(const Workers& workers) const {
+  workers.for_each_range(canvas.pixels(), kPixelsPerTask,
+                         std::bind_front(JULESZ_DISPATCH(write_pixels, workers), *this));
+}
+
+}  // namespace julesz
+#endif

@@ -1,0 +1,42 @@
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): the one source of randomness.
+#pragma once
+
+#include <cstdint>
+
+#include "kernels/common/portable.hpp"
+
+namespace julesz {
+
+template <class Word>
+struct WideProduct {
+  Word high;
+  Word low;
+};
+
+JULESZ_RULE WideProduct<std::uint32_t> multiply_wide(std::uint32_t word, std::uint32_t factor) {
+  const std::uint64_t product = std::uint64_t{word} * factor;
+  return {static_cast<std::uint32_t>(product >> 32U), static_cast<std::uint32_t>(product)};
+}
+
+template <class Word>
+struct PhiloxBlock {
+  Word words[4];
+};
+
+/// `Word` is a 32-bit word, or a vector of them with `^` and `multiply_wide`.
+template <class Word>
+JULESZ_RULE PhiloxBlock<Word> philox(PhiloxBlock<Word> block, std::uint64_t key) {
+  auto key_low = static_cast<std::uint32_t>(key);
+  auto key_high = static_cast<std::uint32_t>(key >> 32U);
+  for (int round = 0; round < 10; ++round) {
+    const WideProduct<Word> first = multiply_wide(block.words[0], 0xD2511F53U);
+    const WideProduct<Word> second = multiply_wide(block.words[2], 0xCD9E8D57U);
+    block = {{second.high ^ block.words[1] ^ Word(key_low), second.low, first.high ^ block.words[3] ^ Word(key_high),
+              first.low}};
+    key_low += 0x9E3779B9U;
+    key_high += 0xBB67AE85U;
+  }
+  return block;
+}
+
+}  // namespace julesz
