@@ -1,0 +1,14 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+# A subcommand registers itself, so listing its file here is all that it needs.
+set(commands
+  commands/devices.cpp
+  commands/synth.cpp)
+
+add_executable(julesz_command main.cpp arguments.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})
+set_target_properties(julesz_command PROPERTIES OUTPUT_NAME julesz)
+target_include_directories(julesz_command PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(julesz_command
+  PRIVATE julesz::io julesz_build_flags CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,52 @@
+#include "apps/invocation.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+#include <memory>
+
+#include "apps/interruption.hpp"
+#include "apps/terminal.hpp"
+#include "julesz/errors.hpp"
+#include "julesz/image_io.hpp"
+
+namespace julesz::app {
+
+Context Invocation::open_context() const {
+  ContextOptions options = context;
+  options.cancel = &interrupted();
+  if (!quiet) options.progress = [bar = std::make_shared<ProgressBar>()](double share_done) { bar->show(share_done); };
+  return Context(options);
+}
+
+void Invocation::print(const Report& report) const {
+  if (json) {
+    nlohmann::ordered_json object = {{"device", report.device}, {"seconds", report.elapsed.count()}};
+    object.update(report.details);
+    std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  } else if (!quiet) {
+    std::cout << report.summary << '\n';
+  }
+}
+
+Image load_image(const std::filesystem::path& path) {
+  const CodecScope scope;
+  return read_image(path);
+}
+
+void save_image(const std::filesystem::path& path, const ImageView& image) {
+  std::vector<std::uint8_t> bytes;
+  {
+    const CodecScope scope;
+    bytes = encode_image(path, image);
+  }
+  write_file(path, bytes, &interrupted());
+}
+
+void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input) {
+  if (std::error_code ignored; std::filesystem::equivalent(output, input, ignored)) {
+    throw InvalidArgument(fmt::format("cannot write '{}': it is the input file", output.native()));
+  }
+}
+
+}  // namespace julesz::app

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "julesz/context.hpp"
+#include "julesz/image.hpp"
+
+namespace julesz::app {
+
+/// What a subcommand has to say when it is done.
+struct Report {
+  std::string device;
+  Seconds elapsed{};
+  nlohmann::ordered_json details;  ///< The further keys of `--json`.
+  std::string summary;             ///< For people, without a last newline.
+};
+
+/// The options that every subcommand takes.
+struct Invocation {
+  ContextOptions context;
+  std::uint64_t seed = 0;
+  bool quiet = false;
+  bool json = false;
+
+  /// Opens the device, with a progress bar that lasts as long as the context. Starting a GPU takes a good part of
+  /// a second, so make the cheap checks first.
+  [[nodiscard]] Context open_context() const;
+
+  void print(const Report& report) const;
+};
+
+/// `read_image` and `write_image`, with the codecs kept quiet and Ctrl-C obeyed.
+Image load_image(const std::filesystem::path& path);
+void save_image(const std::filesystem::path& path, const ImageView& image);
+
+/// Throws InvalidArgument if writing `output` would destroy `input`.
+void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);
+
+}  // namespace julesz::app
