@@ -6,9 +6,12 @@ find_package(TBB REQUIRED)
 # What code needs to see the engine's private headers: the engine itself, its tests and the benchmarks.
 add_library(julesz_internal INTERFACE)
 target_include_directories(julesz_internal INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(julesz_internal INTERFACE julesz_build_flags fmt::fmt)
+target_link_libraries(julesz_internal INTERFACE julesz_build_flags Eigen3::Eigen fmt::fmt)
+# Eigen would otherwise block its sums by the cache size, and so round differently on each processor.
+target_compile_definitions(julesz_internal INTERFACE EIGEN_NO_CPUID)
 
 add_library(julesz STATIC
+  io/write_file.cpp
   runtime/buffer_pool.cpp
   runtime/context.cpp
   runtime/cpu_backend.cpp
@@ -32,10 +35,8 @@ add_library(julesz STATIC
 add_library(julesz::julesz ALIAS julesz)
 target_include_directories(julesz PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(julesz INTERFACE cxx_std_20)
-target_link_libraries(julesz PRIVATE julesz_internal Eigen3::Eigen hwy::hwy TBB::tbb)
+target_link_libraries(julesz PRIVATE julesz_internal hwy::hwy TBB::tbb)
 target_compile_definitions(julesz PRIVATE
-  # Eigen would otherwise block its sums by the cache size, and so round differently on each processor.
-  EIGEN_NO_CPUID
   # Highway's emulated vectors are the "scalar" instruction set. Only the sets in instruction_sets.cpp are compiled.
   HWY_BROKEN_EMU128=0
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128))"

@@ -1,6 +1,6 @@
 #pragma once
 
-// These functions are in the library julesz::io, apart from the engine, because the codecs load many other libraries.
+// All but `write_file` are in the library julesz::io, apart from the engine, because the codecs load many libraries.
 // The codecs may print warnings of their own on stderr.
 
 #include <atomic>

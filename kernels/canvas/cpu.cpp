@@ -26,38 +26,44 @@ void fill_noise(const FillNoise& noise, std::int64_t begin, std::int64_t end) {
 
 /// Interpolates between the rows of `coarse`, into a row of the same width.
 template <int kLanes>
-void blend_rows(const Canvas& coarse, int fine_row, std::int16_t* HWY_RESTRICT out) {
-  const CubicTaps rows = cubic_taps(fine_row, coarse.height);
-  const std::int16_t* behind = coarse.at<kLanes>(0, rows.behind);
-  const std::int16_t* near = coarse.at<kLanes>(0, rows.near);
-  const std::int16_t* far = coarse.at<kLanes>(0, rows.far);
-  const std::int16_t* beyond = coarse.at<kLanes>(0, rows.beyond);
+void blend_rows(const Canvas& coarse, const Cubic cubic, std::int16_t* HWY_RESTRICT out) {
+  const std::int16_t* rows[4];
+  for (int i = 0; i < 4; ++i) rows[i] = coarse.at<kLanes>(0, wrapped(cubic.first + i, coarse.height));
   const int values = coarse.width * kLanes;
-  for (int i = 0; i < values; ++i) out[i] = cubic(behind[i], near[i], far[i], beyond[i]);
+  for (int i = 0; i < values; ++i) out[i] = cubic.blend(rows[0][i], rows[1][i], rows[2][i], rows[3][i]);
+}
+
+template <int kLanes>
+HWY_INLINE void blend_pixel(const std::int16_t* row, const Cubic& cubic, std::int16_t* HWY_RESTRICT out) {
+  const std::int16_t* in = row + cubic.first * kLanes;
+  for (int i = 0; i < kLanes; ++i) out[i] = cubic.blend(in[i], in[i + kLanes], in[i + 2 * kLanes], in[i + 3 * kLanes]);
 }
 
 /// `row` has two spare pixels on each side.
 template <int kLanes>
 void double_row(const std::int16_t* row, int width, std::int16_t* HWY_RESTRICT out) {
-  for (int x = 0; x < width; ++x, row += kLanes, out += 2 * kLanes) {
-    for (int i = 0; i < kLanes; ++i) {
-      out[i] = cubic(row[i + kLanes], row[i], row[i - kLanes], row[i - 2 * kLanes]);
-      out[i + kLanes] = cubic(row[i - kLanes], row[i], row[i + kLanes], row[i + 2 * kLanes]);
-    }
+  constexpr Cubic kEven = Cubic::for_pixel(0, 2);
+  constexpr Cubic kOdd = Cubic::for_pixel(1, 2);
+  const std::ptrdiff_t pairs = larger(0, width - kSqueezedPixels) / 2;
+  for (std::ptrdiff_t x = 0; x < pairs; ++x) {
+    blend_pixel<kLanes>(row + x * kLanes, kEven, out + 2 * x * kLanes);
+    blend_pixel<kLanes>(row + x * kLanes, kOdd, out + (2 * x + 1) * kLanes);
+  }
+  for (auto x = static_cast<int>(2 * pairs); x < width; ++x) {
+    blend_pixel<kLanes>(row, Cubic::for_pixel(x, width), out + x * kLanes);
   }
 }
 
 template <int kLanes>
 void upsample_rows_with(const Upsample& upsample, int begin, int end) {
+  const Canvas& fine = upsample.fine;
   const int width = upsample.coarse.width;
   std::vector<std::int16_t> blended(width * kLanes);
   std::vector<std::int16_t> padded((width + 4) * kLanes);
-  std::vector<std::int16_t> doubled(2 * width * kLanes);
   for (int y = begin; y < end; ++y) {
-    blend_rows<kLanes>(upsample.coarse, y, blended.data());
+    blend_rows<kLanes>(upsample.coarse, Cubic::for_pixel(y, fine.height), blended.data());
     read_wrapped_row<kLanes>({blended.data(), width, 1}, -2, 0, width + 4, padded.data());
-    double_row<kLanes>(padded.data() + 2 * kLanes, width, doubled.data());
-    std::copy_n(doubled.data(), upsample.fine.width * kLanes, upsample.fine.at<kLanes>(0, y));
+    double_row<kLanes>(padded.data() + 2 * kLanes, fine.width, fine.at<kLanes>(0, y));
   }
 }
 

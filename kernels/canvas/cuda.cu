@@ -10,33 +10,34 @@ __global__ void fill_noise_kernel(const FillNoise noise) {
 }
 
 template <int kLanes>
-__device__ Texel<kLanes> cubic_texel(Texel<kLanes> behind, Texel<kLanes> near, Texel<kLanes> far,
-                                     Texel<kLanes> beyond) {
-  Texel<kLanes> result;
-  for (int i = 0; i < kLanes; ++i) {
-    result.values[i] = cubic(behind.values[i], near.values[i], far.values[i], beyond.values[i]);
-  }
-  return result;
+__device__ Texel<kLanes> blend_texels(const Cubic& cubic, const Texel<kLanes> (&in)[4]) {
+  Texel<kLanes> out;
+  for (int i = 0; i < kLanes; ++i)
+    out.values[i] = cubic.blend(in[0].values[i], in[1].values[i], in[2].values[i], in[3].values[i]);
+  return out;
 }
 
-// A thread makes the two fine pixels of a row that share a coarse column.
+// A block makes part of a row. It blends the coarse columns that it needs once, into shared memory.
 template <int kLanes>
 __global__ void upsample_kernel(const Upsample upsample) {
+  constexpr int kColumns = kBlockThreads / 2 + 5;
+  __shared__ Texel<kLanes> blended[kColumns];
   const Canvas& coarse = upsample.coarse;
-  const int x = thread_column();
-  const int y = thread_row();
-  if (x >= coarse.width) return;
-  const CubicTaps rows = cubic_taps(y, coarse.height);
-  Texel<kLanes> blended[5];
+  const int first_column = static_cast<int>(blockIdx.y) * (kBlockThreads / 2) - 2;
+  if (threadIdx.x < kColumns) {
+    const Cubic down = Cubic::for_pixel(thread_row(), upsample.fine.height);
+    const int x = wrapped(first_column + static_cast<int>(threadIdx.x), coarse.width);
+    Texel<kLanes> column[4];
 #pragma unroll
-  for (int i = 0; i < 5; ++i) {
-    const int column = wrapped(x + i - 2, coarse.width);
-    blended[i] = cubic_texel(coarse.texel<kLanes>(column, rows.behind), coarse.texel<kLanes>(column, rows.near),
-                             coarse.texel<kLanes>(column, rows.far), coarse.texel<kLanes>(column, rows.beyond));
+    for (int i = 0; i < 4; ++i) column[i] = coarse.texel<kLanes>(x, wrapped(down.first + i, coarse.height));
+    blended[threadIdx.x] = blend_texels(down, column);
   }
-  upsample.fine.texel<kLanes>(2 * x, y) = cubic_texel(blended[3], blended[2], blended[1], blended[0]);
-  if (2 * x + 1 == upsample.fine.width) return;
-  upsample.fine.texel<kLanes>(2 * x + 1, y) = cubic_texel(blended[1], blended[2], blended[3], blended[4]);
+  __syncthreads();
+  if (thread_column() >= upsample.fine.width) return;
+  const Cubic across = Cubic::for_pixel(thread_column(), upsample.fine.width);
+  const Texel<kLanes>* row = blended + across.first - first_column;
+  upsample.fine.texel<kLanes>(thread_column(), thread_row()) =
+      blend_texels<kLanes>(across, {row[0], row[1], row[2], row[3]});
 }
 
 constexpr int kPixelsPerThread = 4;
@@ -79,7 +80,7 @@ void FillNoise::run(Stream stream) const {
 
 void Upsample::run(Stream stream) const {
   with_lanes(fine, [&](auto lanes) {
-    launch(stream, upsample_kernel<lanes>, shape_for_table(fine.height, coarse.width), *this);
+    launch(stream, upsample_kernel<lanes>, shape_for_table(fine.height, fine.width), *this);
   });
 }
 

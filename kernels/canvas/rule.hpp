@@ -13,26 +13,33 @@ JULESZ_RULE void write_noise(const FillNoise& noise, std::int64_t pixel) {
   }
 }
 
-/// The coarse pixels that a fine one is made from, along one axis. It lies a quarter of the way from `near` to `far`.
-struct CubicTaps {
-  int behind;
-  int near;
-  int far;
-  int beyond;
+/// An odd side is a pixel short of twice the coarse one. Its last pixels, this many, are squeezed to close the circle.
+inline constexpr int kSqueezedPixels = 16;
+
+/// Keys's cubic with a = -0.75, along one axis. It runs down the columns first, and then along the rows.
+struct Cubic {
+  int first;       ///< The first of four coarse pixels. They may lie outside the canvas.
+  int weights[4];  ///< Out of 256.
+
+  /// `place` counts 32nds of a coarse pixel.
+  JULESZ_RULE static constexpr Cubic at(int place) {
+    const int t = place & 31;
+    const int behind = -((3 * t * (32 - t) * (32 - t) + 256) >> 9);
+    const int beyond = -((3 * t * t * (32 - t) + 256) >> 9);
+    const int near = 256 - ((t * t * (288 - 5 * t) + 256) >> 9);
+    return {(place >> 5) - 1, {behind, near, 256 - behind - near - beyond, beyond}};
+  }
+
+  JULESZ_RULE static constexpr Cubic for_pixel(int fine, int fine_length) {
+    const int squeeze = fine_length % 2 == 0 ? 0 : larger(0, fine + kSqueezedPixels - fine_length);
+    return at(16 * fine - 8 + squeeze);
+  }
+
+  [[nodiscard]] JULESZ_RULE std::int16_t blend(int a, int b, int c, int d) const {
+    const int sum = weights[0] * a + weights[1] * b + weights[2] * c + weights[3] * d;
+    return static_cast<std::int16_t>(clamped((sum + 128) >> 8, -kMaxValue, kMaxValue));
+  }
 };
-
-JULESZ_RULE CubicTaps cubic_taps(int fine, int coarse_length) {
-  const int near = fine / 2;
-  const int direction = fine % 2 == 0 ? -1 : 1;
-  return {wrapped(near - direction, coarse_length), near, wrapped(near + direction, coarse_length),
-          wrapped(near + 2 * direction, coarse_length)};
-}
-
-/// Keys's cubic with a = -0.75. It runs down the columns first, and then along the rows.
-JULESZ_RULE std::int16_t cubic(int behind, int near, int far, int beyond) {
-  const int sum = -27 * behind + 225 * near + 67 * far - 9 * beyond;
-  return static_cast<std::int16_t>(clamped((sum + 128) >> 8, -kMaxValue, kMaxValue));
-}
 
 template <int kBits>
 using Sample = std::conditional_t<kBits == 8, std::uint8_t, std::uint16_t>;

@@ -11,8 +11,8 @@ namespace julesz {
 namespace {
 
 constexpr std::int64_t kPixelsPerTask = 1 << 14;
-// The rest of the 16 bits is room for a canvas to overshoot between steps.
-constexpr float kLargestEncoded = 28000;
+// The rest of the 16 bits is room for a canvas to overshoot between steps. Being a prime, it rarely makes ties.
+constexpr double kLargestEncoded = 28001;
 // For pixels between 0 and 1: variance below this is noise, and is not worth amplifying further.
 constexpr double kNoiseVariance = 1e-5;
 // Below this share of the first axis's variance, an axis is only the eigensolver's rounding.
@@ -67,40 +67,23 @@ Moments measure_moments(const Workers& workers, const ImageView& image) {
   return moments;
 }
 
-ColourMap affine_map(const Eigen::Matrix4d& matrix, const Eigen::Vector4d& offset) {
-  ColourMap map{};
-  Eigen::Matrix<float, kMaxChannels, kMaxChannels, Eigen::RowMajor>::Map(&map.matrix[0][0]) = matrix.cast<float>();
-  Eigen::Vector4f::Map(map.offset) = offset.cast<float>();
-  return map;
+// Encoding is in doubles so that one picture gives one canvas, whether saved as grey or colour, in 8 or 16 bits.
+template <class Value>
+Eigen::Vector4d transformed(const Eigen::Matrix4d& matrix, const Eigen::Vector4d& mean, const Value* pixel,
+                            int channels) {
+  Eigen::Vector4d sum = Eigen::Vector4d::Zero();
+  for (int channel = 0; channel < channels; ++channel) sum += matrix.col(channel) * (pixel[channel] - mean[channel]);
+  return sum;
 }
 
-/// A map whose four outputs are found at once, as one short vector.
-class PixelMapper {
- public:
-  explicit PixelMapper(const ColourMap& map)
-      : matrix_(Eigen::Matrix4f::Map(&map.matrix[0][0]).transpose()), offset_(Eigen::Vector4f::Map(map.offset)) {}
-
-  template <class Value>
-  Eigen::Vector4f operator()(const Value* pixel, int channels) const {
-    Eigen::Vector4f sum = offset_;
-    for (int channel = 0; channel < channels; ++channel)
-      sum += matrix_.col(channel) * static_cast<float>(pixel[channel]);
-    return sum;
-  }
-
- private:
-  Eigen::Matrix4f matrix_;
-  Eigen::Vector4f offset_;
-};
-
-float largest_magnitude(const Workers& workers, const ImageView& image, const ColourMap& map) {
-  const PixelMapper mapper(map);
-  float largest = 0;
+double largest_magnitude(const Workers& workers, const ImageView& image, const Eigen::Matrix4d& matrix,
+                         const Eigen::Vector4d& mean) {
+  double largest = 0;
   std::mutex merging;
   for_each_run(workers, image, [&](const auto* samples, auto channels, std::int64_t begin, std::int64_t end) {
-    Eigen::Vector4f own = Eigen::Vector4f::Zero();
+    Eigen::Vector4d own = Eigen::Vector4d::Zero();
     for (std::int64_t pixel = begin; pixel < end; ++pixel) {
-      own = own.cwiseMax(mapper(samples + pixel * channels, channels).cwiseAbs());
+      own = own.cwiseMax(transformed(matrix, mean, samples + pixel * channels, channels).cwiseAbs());
     }
     const std::scoped_lock lock(merging);
     largest = std::max(largest, own.maxCoeff());
@@ -128,33 +111,34 @@ ColourSpace::ColourSpace(const Workers& workers, const ImageView& exemplar) : bi
     backward.col(axis) = direction / amplification;
     channels_ = axis + 1;
   }
-  const float largest = largest_magnitude(workers, exemplar, affine_map(forward, -forward * moments.mean));
+  const double largest = largest_magnitude(workers, exemplar, forward, moments.mean);
   const double scale = largest > 0 ? kLargestEncoded / largest : 1;
-  encoder_ = affine_map(scale * forward, -scale * forward * moments.mean);
-  decoder_ = affine_map(backward / scale, moments.mean);
+  mean_ = moments.mean;
+  forward_ = forward * scale;
+  backward_ = backward / scale;
 }
 
 void ColourSpace::encode(const Workers& workers, const ImageView& exemplar, const Canvas& canvas) const {
-  const PixelMapper mapper(encoder_);
   for_each_run(workers, exemplar, [&](const auto* samples, auto channels, std::int64_t begin, std::int64_t end) {
     with_lanes(canvas, [&](auto lanes) {
-      // The limit matters only where contrast is so low that floats lose the mean.
-      constexpr int kLimit = 30000;
+      // Truncating a positive number rounds it down, with no call to the maths library.
+      constexpr int kLift = 1 << 15;
       for (std::int64_t pixel = begin; pixel < end; ++pixel) {
-        const Eigen::Vector4f values = mapper(samples + pixel * channels, channels);
-        for (int lane = 0; lane < lanes; ++lane) {
-          canvas.values[pixel * lanes + lane] = static_cast<std::int16_t>(round_within(values[lane], -kLimit, kLimit));
-        }
+        const Eigen::Array4d lifted =
+            transformed(forward_, mean_, samples + pixel * channels, channels).array() + (kLift + 0.5);
+        const Eigen::Array4i values = lifted.cast<int>() - kLift;
+        for (int lane = 0; lane < lanes; ++lane)
+          canvas.values[pixel * lanes + lane] = static_cast<std::int16_t>(values[lane]);
       }
     });
   });
 }
 
 ColourMap ColourSpace::decoder(int bits) const {
-  const auto ratio = static_cast<float>(white(bits) / white(bits_));
-  ColourMap map = decoder_;
-  Eigen::Matrix4f::Map(&map.matrix[0][0]) *= ratio;
-  Eigen::Vector4f::Map(map.offset) *= ratio;
+  const double ratio = white(bits) / white(bits_);
+  ColourMap map{};
+  Eigen::Matrix4f::Map(&map.matrix[0][0]) = (backward_.transpose() * ratio).cast<float>();
+  Eigen::Vector4f::Map(map.offset) = (mean_ * ratio).cast<float>();
   return map;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Eigen/Core>
+
 #include "julesz/image.hpp"
 #include "kernels/canvas/operations.hpp"
 #include "runtime/workers.hpp"
@@ -24,8 +26,9 @@ class ColourSpace {
  private:
   int channels_ = 1;
   int bits_;
-  ColourMap encoder_{};
-  ColourMap decoder_{};
+  Eigen::Vector4d mean_;
+  Eigen::Matrix4d forward_;
+  Eigen::Matrix4d backward_;
 };
 
 }  // namespace julesz

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "texture/colour_space.hpp"
 #include "texture/recipe.hpp"
 
 namespace julesz {

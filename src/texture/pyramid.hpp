@@ -4,10 +4,14 @@
 #include <span>
 #include <vector>
 
+#include "julesz/image.hpp"
+#include "kernels/canvas/canvas.hpp"
 #include "runtime/host_memory.hpp"
-#include "texture/colour_space.hpp"
+#include "runtime/workers.hpp"
 
 namespace julesz {
+
+class ColourSpace;
 
 using Deviations = std::array<float, kMaxChannels>;
 

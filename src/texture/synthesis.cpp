@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "julesz/errors.hpp"
+#include "texture/colour_space.hpp"
 #include "texture/synthesiser.hpp"
 
 namespace julesz {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/canvas/operations.hpp"
 #include "texture/filter_pursuit.hpp"
 
 namespace julesz {

@@ -2,6 +2,8 @@
 
 #include <functional>
 
+#include "texture/colour_space.hpp"
+
 namespace julesz {
 
 TextureModel::TextureModel(const Workers& workers, const ImageView& exemplar, const ColourSpace& colours, Recipe steps,

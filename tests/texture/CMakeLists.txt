@@ -1,0 +1,1 @@
+julesz_add_tests(texture_tests model_test.cpp recipe_test.cpp synthesis_quality_test.cpp synthesis_test.cpp)

@@ -1,0 +1,107 @@
+// What the host works out from an exemplar.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "texture/colour_space.hpp"
+#include "texture/filter_pursuit.hpp"
+#include "texture/pictures.hpp"
+#include "texture/texture_model.hpp"
+
+namespace julesz::testing {
+namespace {
+
+class TextureModelTest : public ::testing::Test {
+ protected:
+  const Workers& workers() { return context.scheduler().workers(); }
+  Context context{{.device = "cpu"}};
+};
+
+TEST_F(TextureModelTest, ColoursComeBackFromTheCanvasExactly) {
+  for (int channels = 1; channels <= 4; ++channels) {
+    const Picture exemplar = spots({50, 41}, channels);
+    const ColourSpace colours(workers(), exemplar.view());
+    ASSERT_EQ(colours.channels(), channels);
+    const Pyramid pyramid(workers(), exemplar.view(), colours, 1);
+    Picture decoded{exemplar.size, channels};
+    context.scheduler().enqueue(
+        WritePixels{pyramid.level(0), colours.decoder(8), decoded.view().format, decoded.samples.data()});
+    EXPECT_TRUE(decoded == exemplar) << channels << " channels";
+  }
+}
+
+TEST_F(TextureModelTest, ConstantAndRepeatedChannelsAddNoAxes) {
+  const Picture grey = spots({40, 40}, 1);
+  const auto as_rgba =
+      painted(grey.size, 4, [&](int x, int y, int channel) { return channel == 3 ? 255 : grey.at(x, y); });
+  EXPECT_EQ(ColourSpace(workers(), as_rgba.view()).channels(), 1);
+}
+
+TEST_F(TextureModelTest, ALevelIsTheMeanOfFourPixels) {
+  const Picture exemplar = spots({37, 34}, 3);
+  const Pyramid pyramid(workers(), exemplar.view(), ColourSpace(workers(), exemplar.view()), 2);
+  ASSERT_EQ(pyramid.level(1).width, 18);
+  const auto fine = [&](int x, int y) { return pyramid.level(0).at<4>(x, y)[1]; };
+  EXPECT_NEAR(pyramid.level(1).at<4>(17, 16)[1], (fine(34, 32) + fine(35, 32) + fine(34, 33) + fine(35, 33)) / 4.0,
+              0.5);
+}
+
+TEST(FilterBank, DualsInvertFiltersThatDoNotOverlap) {
+  // With orthonormal filters the regularised inverse is the transpose: a change of response comes back whole.
+  constexpr int kFilters = 32;
+  std::vector<std::int8_t> taps(std::int64_t{kFilters} * 64);
+  for (int filter = 0; filter < kFilters; ++filter) taps[filter * 64 + 2 * filter] = 100;
+  std::vector<std::int8_t> duals(taps.size());
+  std::vector<float> weights(kFilters);
+  find_duals(taps, 1, 4, duals, weights);
+  for (int filter = 0; filter < kFilters; ++filter) {
+    const std::int8_t dual = duals[dual_index({2 * filter % 8, 2 * filter / 8}, 0, filter, 4, 1, kFilters)];
+    EXPECT_NEAR(100 * weights[filter] * dual * unit_gain(8, 8), 1, 1e-5);
+  }
+  EXPECT_EQ(std::ranges::count(duals, 0), kFilters * 63);
+}
+
+TEST(FilterBank, FiltersFillTheirBytesAndStayInsideTheirSide) {
+  std::vector<std::int8_t> taps(std::int64_t{500} * 256);
+  draw_filters({.channels = 3, .side = 6, .deviations = {900, 300, 100}}, {.seed = 4}, taps);
+  for (int filter = 0; filter < 500; ++filter) {
+    int largest = 0;
+    for (int i = 0; i < 256; ++i) {
+      const int size = std::abs(taps[filter * 256 + i]);
+      ASSERT_TRUE(size == 0 || (i % 4 < 3 && i / 4 % 8 < 6 && i / 32 < 6));
+      largest = std::max(largest, size);
+    }
+    ASSERT_EQ(largest, 127);
+  }
+}
+
+TEST(FilterPursuit, TheGapOfAShiftedUniformLawIsTheShiftInDeviations) {
+  std::vector<int> target(256);
+  std::vector<int> shifted(256);
+  std::fill_n(&target[50], 60, 10);
+  std::fill_n(&shifted[59], 60, 7);
+  EXPECT_NEAR(histogram_gap(target, shifted), 9 / (60 / std::sqrt(12.0)), 1e-9);
+  EXPECT_EQ(histogram_gap(target, target), 0);
+}
+
+TEST_F(TextureModelTest, TextonCodesKeepThePatchesDistances) {
+  // Patches of two crossed waves span four dimensions, so sixteen axes lose nothing.
+  const auto exemplar =
+      painted({30, 30}, 1, [](int x, int y, int) { return 128 + 60 * (std::sin(0.7 * x) + std::sin(0.4 * y)); });
+  const Pyramid pyramid(workers(), exemplar.view(), ColourSpace(workers(), exemplar.view()), 1);
+  const TextonDictionary textons = learn_textons(pyramid.level(0), 1024, 16, {});
+  ASSERT_EQ(textons.places.size(), 23 * 23);
+  const auto stretch = [&](int texton) {
+    double in_codes = 0;
+    double in_pixels = 0;
+    for (int i = 0; i < 16; ++i) in_codes += std::pow(textons.centres[texton * 16 + i] - textons.centres[i], 2);
+    const Label place = textons.places[texton];
+    for (int i = 0; i < 64; ++i)
+      in_pixels += std::pow(exemplar.at(place.x + i % 8, place.y + i / 8) - exemplar.at(i % 8, i / 8), 2);
+    return std::sqrt(in_codes / in_pixels);
+  };
+  for (const int texton : {4, 100, 222, 528}) EXPECT_NEAR(stretch(texton) / stretch(50), 1, 0.03);
+}
+
+}  // namespace
+}  // namespace julesz::testing
