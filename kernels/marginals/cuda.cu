@@ -61,12 +61,18 @@ class MarginalTile {
     load_filters();
     __syncthreads();
     for (int row = warp_in_block(); row < kPatches; row += kBlockWarps) {
-      for (int group = 0; group < kGroups; ++group) correct_patches(row, group);
+      for (int group = 0; group < kGroups; ++group) {
+        __syncwarp();  // Keeps the compiler from holding whole banks in registers across these loops.
+        correct_patches(row, group);
+      }
     }
     __syncthreads();
     Duals(shared_.duals, kDualTerms).fill(match_.duals, kCellValues);
     __syncthreads();
-    for (int row = warp_in_block(); row < kCells; row += kBlockWarps) update_cells(row);
+    for (int row = warp_in_block(); row < kCells; row += kBlockWarps) {
+      __syncwarp();
+      update_cells(row);
+    }
   }
 
  private:
