@@ -14,6 +14,7 @@ include(Toolchain)
 
 add_subdirectory(src)
 add_subdirectory(kernels)
+add_subdirectory(src/estimates)
 add_subdirectory(bench)
 if(JULESZ_IO)
   add_subdirectory(src/io)

@@ -11,6 +11,7 @@ function(julesz_add_tests name)
   gtest_discover_tests(${name} NO_PRETTY_VALUES TEST_FILTER "*Gpu*.*" PROPERTIES TIMEOUT 600 LABELS gpu)
 endfunction()
 
+add_subdirectory(estimates)
 add_subdirectory(kernels)
 add_subdirectory(runtime)
 add_subdirectory(texture)

@@ -1,0 +1,1 @@
+julesz_add_tests(estimates_tests exact_values_test.cpp summarise_test.cpp)
