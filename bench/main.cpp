@@ -20,11 +20,13 @@ struct Arguments {
 
 std::vector<Workload> choose_workloads(const Arguments& arguments) {
   std::vector<Workload> workloads = texture_workloads();
-  std::erase_if(workloads, [&](const Workload& workload) {
-    return workload.name.find(arguments.filter) == std::string::npos ||
-           (arguments.quick && workload.scale == Scale::kFull);
-  });
-  if (workloads.empty()) throw InvalidArgument(fmt::format("no workload's name contains {:?}", arguments.filter));
+  std::ranges::move(lattice_workloads(), std::back_inserter(workloads));
+  std::erase_if(workloads, [&](const Workload& each) { return each.name.find(arguments.filter) == std::string::npos; });
+  if (workloads.empty()) {
+    throw InvalidArgument(fmt::format("no workload's name contains {:?}; try synth or lattice", arguments.filter));
+  }
+  std::erase_if(workloads, [&](const Workload& each) { return arguments.quick && each.scale == Scale::kFull; });
+  if (workloads.empty()) throw InvalidArgument("--quick leaves out every workload that the filter chooses");
   return workloads;
 }
 
@@ -58,7 +60,7 @@ int run(const Arguments& arguments) {
         report.add(workload, bench, result, *on_cpu);
       }
     } catch (const OutOfMemory& error) {
-      fmt::print("{:<36} skipped: {}\n", workload.name, error.what());
+      fmt::print("{:<42} skipped: {}\n", workload.name, error.what());
     }
   }
   if (!arguments.json.empty()) {

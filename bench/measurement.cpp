@@ -43,15 +43,15 @@ Bench::Bench(const ContextOptions& context_options)
 Measurement measure(Bench& bench, const Workload& workload, const Effort& effort) {
   const std::unique_ptr<Job> job = workload.prepare();
   job->run(bench.context);
-  if (!bench.timed) return {.digest = job->digest()};
+  std::vector<RunTime> runs{job->run(bench.context)};
+  const std::size_t digest = job->digest();
+  if (!bench.timed) return {.digest = digest};
 
-  std::vector<RunTime> runs;
   for (Seconds spent{}; runs.size() < kLeastRuns || (spent < effort.budget && runs.size() < kMostRuns);) {
     spent += runs.emplace_back(job->run(bench.context)).whole;
   }
   Timing timing{.median = {median(runs, &RunTime::whole), median(runs, &RunTime::device)},
                 .runs = static_cast<int>(runs.size())};
-  const std::size_t digest = job->digest();
   if (effort.profile) timing.profile = profile(bench.options, *job);
   return {digest, timing};
 }

@@ -12,7 +12,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormatVersion = 1;
-constexpr std::string_view kRow = "{:<36} {:<7} {:>10} {:>10} {:>17} {:>9} {:>7}  {}\n";
+constexpr std::string_view kRow = "{:<42} {:<7} {:>10} {:>10} {:>17} {:>9} {:>7}  {}\n";
 
 std::string milliseconds(Seconds time) { return fmt::format("{:.2f}", time.count() * 1e3); }
 
@@ -52,8 +52,9 @@ void Report::add(const Workload& workload, const Bench& bench, const Measurement
   }
 
   const RunTime& time = result.timing->median;
-  const double rate = workload.amount / time.whole.count();
-  const double speed_up = on_cpu.timing->median.whole / time.whole;
+  const auto rated = workload.stays_on_device ? &RunTime::device : &RunTime::whole;
+  const double rate = workload.amount / (time.*rated).count();
+  const double speed_up = on_cpu.timing->median.*rated / time.*rated;
   const double share = workload.least_bytes / bench.copy_rate / time.device.count();
   entry.update({{"runs", result.timing->runs},
                 {"seconds", time.whole.count()},
@@ -63,12 +64,12 @@ void Report::add(const Workload& workload, const Bench& bench, const Measurement
                 {"speed_up", speed_up},
                 {"share_of_memory_limit", share}});
   fmt::print(kRow, workload.name, device, milliseconds(time.whole), milliseconds(time.device),
-             fmt::format("{:.1f} {}/s", rate, workload.unit), fmt::format("{:.1f}x", speed_up),
+             fmt::format("{:.4g} {}/s", rate, workload.unit), fmt::format("{:.1f}x", speed_up),
              fmt::format("{:.0f}%", 100 * share), verdict);
   for (const OperationTime& operation : result.timing->profile) {
     entry["operations"].push_back(
         {{"name", operation.name}, {"calls", operation.calls}, {"seconds", operation.elapsed.count()}});
-    fmt::print("  {:<34} {:>7} {:>21}\n", operation.name, fmt::format("x{}", operation.calls),
+    fmt::print("  {:<40} {:>7} {:>21}\n", operation.name, fmt::format("x{}", operation.calls),
                milliseconds(operation.elapsed));
   }
   std::fflush(stdout);

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <string_view>
 
 #include "bench/workload.hpp"
 #include "julesz/synthesis.hpp"
@@ -62,7 +61,7 @@ class TextureJob final : public Job {
 
   [[nodiscard]] std::size_t digest() const override {
     const ImageView view = texture_.view();
-    return std::hash<std::string_view>{}(std::string_view(static_cast<const char*>(view.pixels), view.bytes()));
+    return digest_of(std::span(static_cast<const std::byte*>(view.pixels), view.bytes()));
   }
 
  private:

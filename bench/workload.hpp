@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "julesz/context.hpp"
@@ -20,7 +22,7 @@ class Job {
  public:
   virtual ~Job() = default;
   virtual RunTime run(Context& context) = 0;
-  /// Of the last run's output. Devices agree if theirs are equal.
+  /// Of the output. Devices agree if theirs are equal after two runs.
   [[nodiscard]] virtual std::size_t digest() const = 0;
 };
 
@@ -35,10 +37,16 @@ struct Workload {
   Scale scale;
   std::string unit;  ///< What `amount` counts.
   double amount;
-  double least_bytes;  ///< What its passes must read and write, for the share of the hardware's limit.
+  double least_bytes;            ///< What its passes must read and write, for the share of the hardware's limit.
+  bool stays_on_device = false;  ///< Real runs are long and transfer little, so the rate leaves transfers out.
   std::function<std::unique_ptr<Job>()> prepare;
 };
 
+inline std::size_t digest_of(std::span<const std::byte> bytes) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+std::vector<Workload> lattice_workloads();
 std::vector<Workload> texture_workloads();
 
 }  // namespace julesz::bench

@@ -1,6 +1,7 @@
-foreach(family canvas marginals nearest patchwork responses textons)
+foreach(family canvas clusters components gibbs marginals nearest patchwork responses spins textons)
   target_sources(julesz PRIVATE ${family}/cpu.cpp)
   if(JULESZ_WITH_CUDA)
     target_sources(julesz PRIVATE ${family}/cuda.cu)
   endif()
 endforeach()
+target_sources(julesz PRIVATE gibbs/weights.cpp)

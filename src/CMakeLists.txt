@@ -12,6 +12,12 @@ target_compile_definitions(julesz_internal INTERFACE EIGEN_NO_CPUID)
 
 add_library(julesz STATIC
   io/write_file.cpp
+  lattice/advance.cpp
+  lattice/components.cpp
+  lattice/labels.cpp
+  lattice/observation.cpp
+  lattice/sampler.cpp
+  lattice/validation.cpp
   runtime/buffer_pool.cpp
   runtime/context.cpp
   runtime/cpu_backend.cpp

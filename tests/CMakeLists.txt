@@ -13,6 +13,7 @@ endfunction()
 
 add_subdirectory(estimates)
 add_subdirectory(kernels)
+add_subdirectory(lattice)
 add_subdirectory(runtime)
 add_subdirectory(texture)
 if(JULESZ_IO)

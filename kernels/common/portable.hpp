@@ -12,6 +12,14 @@
 #define JULESZ_RULE inline __attribute__((always_inline))
 #endif
 
+#if defined(__CUDA_ARCH__)
+#define JULESZ_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define JULESZ_UNROLL
+#else
+#define JULESZ_UNROLL _Pragma("GCC unroll 16")
+#endif
+
 namespace julesz {
 
 // These take values, because device code cannot bind a reference to a constant as std::min does.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "kernels/common/word.hpp"
 #include "kernels/random/philox.hpp"
 
 namespace julesz {
@@ -16,6 +17,11 @@ enum class Purpose : std::uint8_t {
   kExemplarSample,
   kTextonSample,
   kTextonAxes,
+  kLatticeStart,
+  kGibbsWords,
+  kGibbsRim,
+  kBonds,
+  kClusterLabels,
 };
 
 using RandomBlock = PhiloxBlock<std::uint32_t>;
@@ -43,9 +49,7 @@ struct Draws {
 };
 
 /// Uniform on [0, limit), to within limit / 2^32.
-JULESZ_RULE int uniform_below(std::uint32_t word, int limit) {
-  return static_cast<int>(multiply_wide(word, static_cast<std::uint32_t>(limit)).high);
-}
+JULESZ_RULE int uniform_below(std::uint32_t word, int limit) { return static_cast<int>(multiply_high(word, limit)); }
 
 /// Uniform on (low, high).
 JULESZ_RULE double uniform_between(std::uint32_t word, double low, double high) {

@@ -25,9 +25,11 @@ struct PhiloxBlock {
 
 /// `Word` is a 32-bit word, or a vector of them with `^` and `multiply_wide`.
 template <class Word>
-JULESZ_RULE PhiloxBlock<Word> philox(PhiloxBlock<Word> block, std::uint64_t key) {
+JULESZ_RULE PhiloxBlock<Word> philox(const PhiloxBlock<Word>& counter, std::uint64_t key) {
+  PhiloxBlock<Word> block = counter;
   auto key_low = static_cast<std::uint32_t>(key);
   auto key_high = static_cast<std::uint32_t>(key >> 32U);
+  JULESZ_UNROLL
   for (int round = 0; round < 10; ++round) {
     const WideProduct<Word> first = multiply_wide(block.words[0], 0xD2511F53U);
     const WideProduct<Word> second = multiply_wide(block.words[2], 0xCD9E8D57U);

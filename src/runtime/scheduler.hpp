@@ -59,8 +59,14 @@ class Scheduler {
   template <class T>
   Buffer<T> allocate_zeroed(std::int64_t size) {
     Buffer<T> buffer = allocate<T>(size);
-    if (size > 0) backend_->zero(buffer.data(), buffer.bytes());
+    zero(buffer, size);
     return buffer;
+  }
+
+  /// Clears the first `count` items.
+  template <class T>
+  void zero(const Buffer<T>& buffer, std::int64_t count) {
+    if (count > 0) backend_->zero(buffer.data(), count * static_cast<std::int64_t>(sizeof(T)));
   }
 
   template <class T>

@@ -1,0 +1,161 @@
+#include "kernels/gibbs/rim.hpp"
+#include "kernels/random/open_coins.cuh"
+#include "kernels/spins/sweeps.cuh"
+
+namespace julesz {
+namespace {
+
+/// Makes a word's new labels from its neighbours: `draw` before they are stored, and `stored` after.
+template <HeatBath kRule, int kBits = kRuleBits<kRule>>
+class Updater;
+
+template <HeatBath kRule>
+class Updater<kRule, 1> {
+ public:
+  __device__ Updater(const GibbsWeights& weights, int /*states*/, const Draws& draws, std::uint32_t first_draw,
+                     std::uint32_t* plane)
+      : odds_(odds_for<kRule>(weights)),
+        draws_(draws),
+        first_draw_(first_draw),
+        open_(odds_, draws, first_draw, plane) {}
+
+  __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position) {
+    last_ = ising_labels(odds_, neighbours, draws_.at(position, first_draw_), draws_.at(position, first_draw_ + 1));
+    return last_.outcome;
+  }
+  __device__ void stored(std::uint32_t position, std::uint32_t slots) {
+    open_.add(position, last_.open & slots, last_.classes);
+  }
+  __device__ void finish() { open_.settle_last(); }
+
+ private:
+  const Odds<kRuleClasses<kRule>> odds_;
+  const Draws& draws_;
+  std::uint32_t first_draw_;
+  OpenCoins<kRuleClasses<kRule>> open_;
+  Toss<kRuleClasses<kRule>, std::uint32_t> last_;
+};
+
+template <HeatBath kRule>
+class Updater<kRule, 8> {
+ public:
+  __device__ Updater(const GibbsWeights& weights, int states, const Draws& draws, std::uint32_t first_draw,
+                     std::uint32_t* /*plane*/)
+      : bond_(weights.bond), field_(weights.field), states_(states), draws_(draws), first_draw_(first_draw) {
+    if constexpr (kRule == HeatBath::kFerromagnetic) {
+      const int entry = threadIdx.x;
+      if (entry < 64) shares().totals[entry / 16][entry % 16] = weights.shares.totals[entry / 16][entry % 16];
+      __syncthreads();
+    }
+  }
+
+  __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position) const {
+    const RandomBlock random = draws_.at(position, first_draw_);
+    if constexpr (kRule == HeatBath::kFerromagnetic) {
+      return ferromagnetic_labels(shares(), states_, neighbours, random);
+    } else {
+      std::uint32_t labels = 0;
+#pragma unroll
+      for (int i = 0; i < 4; ++i) labels |= general_label(bond_, field_, states_, neighbours, i, random.words[i]);
+      return labels;
+    }
+  }
+  __device__ void stored(std::uint32_t /*position*/, std::uint32_t /*slots*/) {}
+  __device__ void finish() {}
+
+ private:
+  __device__ static NeighbourShares& shares() {
+    __shared__ NeighbourShares shared;
+    return shared;
+  }
+
+  double bond_;
+  double field_;
+  int states_;
+  const Draws& draws_;
+  std::uint32_t first_draw_;
+};
+
+// Sites of one colour read only the other, so updating in place cannot race. A thread walks down a column of words,
+// keeping the rows that it has read.
+template <HeatBath kRule, int kColour>
+struct UpdateWords {
+  static constexpr int kBits = kRuleBits<kRule>;
+  static constexpr int kUnitsPerBlock = 64;
+
+  JULESZ_RULE static std::int64_t units(const GibbsSweeps& job) { return units_for(job.sweeps.spins.plane_words()); }
+
+  __device__ static void run(const GibbsSweeps& job, const Share& share) {
+    const SpinPlanes& spins = job.sweeps.spins;
+    const Rim rim(spins);
+    const Draws draws = job.sweeps.draws(Purpose::kGibbsWords, share.lattice);
+    std::uint32_t* own = spins.plane(share.lattice, kColour);
+    const std::uint32_t* other = spins.plane(share.lattice, 1 - kColour);
+    Updater<kRule> updater(job.weights[share.lattice / job.sweeps.replicas], spins.states, draws,
+                           kColour * kDrawsPerCoinWord, own);
+    const std::uint32_t upper = slots_of_parity<kBits>(kColour);
+    const auto words = static_cast<std::uint32_t>(spins.plane_words());
+    const ColumnWalk table(spins.pairs(), spins.row_words(), share);
+
+    for (unsigned walk = share.thread(); table.warp_has(walk); walk += share.threads()) {
+      const auto column = WordColumn<kBits>::of(spins, table.column(walk));
+      const std::uint32_t columns = rim.inner_columns<kBits>(column.word);
+      // Threads that pass the last row wrap round to read, and write nothing.
+      const int first = smaller(table.first_row(walk), spins.pairs());
+      const int top = first == spins.pairs() ? 0 : first;
+      std::uint32_t position = top * table.columns + column.word;
+      std::uint32_t above = other[previous_on_circle(top, spins.pairs()) * table.columns + column.word];
+      std::uint32_t here = other[position];
+      for (int step = 0; step < table.rows_each; ++step) {
+        const std::uint32_t next = position + table.columns < words ? position + table.columns : column.word;
+        const std::uint32_t below = other[next];
+        const Neighbours<std::uint32_t> neighbours{here, select_bits(upper, above, below),
+                                                   column.west(here, other[position + (column.before - column.word)]),
+                                                   column.east(here, other[position + (column.after - column.word)])};
+        const std::uint32_t slots = columns & rim.inner_rows(first + step, upper);
+        const std::uint32_t labels = updater.draw(neighbours, position);
+        if (slots == ~0U) {
+          own[position] = labels;
+        } else if (slots != 0) {
+          own[position] = select_bits(slots, labels, own[position]);
+        }
+        updater.stored(position, slots);
+        above = here;
+        here = below;
+        position = next;
+      }
+    }
+    updater.finish();
+  }
+};
+
+template <int kColour>
+struct UpdateRim {
+  static constexpr int kUnitsPerBlock = 1;
+
+  JULESZ_RULE static std::int64_t units(const GibbsSweeps& job) { return units_for(Rim(job.sweeps.spins).sites()); }
+
+  __device__ static void run(const GibbsSweeps& job, const Share& share) {
+    const Rim rim(job.sweeps.spins);
+    for (std::int64_t item = share.thread(); item < rim.sites(); item += share.threads()) {
+      std::int64_t word = 0;
+      const std::uint32_t change = rim.update(job, share.lattice, kColour, item, word);
+      if (change != 0) atomicXor(job.sweeps.spins.plane(share.lattice, 0) + word, change);
+    }
+  }
+};
+
+template <HeatBath kRule>
+using GibbsPhases = PhaseList<UpdateWords<kRule, 0>, UpdateWords<kRule, 1>, UpdateRim<0>, UpdateRim<1>, UpdateRim<2>,
+                              Census<kRuleBits<kRule>>>;
+
+}  // namespace
+
+void GibbsSweeps::run(Stream stream) const {
+  constexpr std::int64_t kSmallBits = 1 << 17;
+  with_rule(rule, [&](auto constant) {
+    run_sweeps<GibbsPhases<decltype(constant)::value>>(stream, *this, kSmallBits / sweeps.spins.bits());
+  });
+}
+
+}  // namespace julesz
