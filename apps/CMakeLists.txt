@@ -5,6 +5,10 @@ find_package(nlohmann_json 3.11 REQUIRED)
 # A subcommand registers itself, so listing its file here is all that it needs.
 set(commands
   commands/devices.cpp
+  commands/lattice.cpp
+  commands/lattice/checkpoints.cpp
+  commands/lattice/options.cpp
+  commands/lattice/report.cpp
   commands/synth.cpp)
 
 add_executable(julesz_command main.cpp arguments.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})

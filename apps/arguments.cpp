@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <limits>
 #include <optional>
 
 #include "julesz/errors.hpp"
@@ -20,9 +23,25 @@ std::optional<Number> parse_between(std::string_view text, Number smallest, Numb
 
 }  // namespace
 
-std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t largest) {
-  if (const auto number = parse_between<std::uint64_t>(text, 0, largest)) return *number;
-  throw InvalidArgument(fmt::format("{} must be a whole number from 0 to {}, not '{}'", option, largest, text));
+std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t largest,
+                                 std::uint64_t smallest) {
+  if (const auto number = parse_between(text, smallest, largest)) return *number;
+  throw InvalidArgument(
+      fmt::format("{} must be a whole number from {} to {}, not '{}'", option, smallest, largest, text));
+}
+
+double parse_real_number(std::string_view option, std::string_view text) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  // Adding zero turns -0 into 0.
+  if (const auto number = parse_between(text, -kLargest, kLargest); number && !std::isnan(*number))
+    return *number + 0.0;
+  throw InvalidArgument(fmt::format("{} must be a finite number, not '{}'", option, text));
+}
+
+std::size_t parse_name(std::string_view option, std::string_view text, std::span<const std::string_view> names) {
+  if (const auto name = std::ranges::find(names, text); name != names.end()) return name - names.begin();
+  throw InvalidArgument(fmt::format("{} must be {} or {}, not '{}'", option,
+                                    fmt::join(names.first(names.size() - 1), ", "), names.back(), text));
 }
 
 Size parse_size(std::string_view option, std::string_view text, int largest_side) {

@@ -1,15 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "julesz/image.hpp"
 
 namespace julesz::app {
 
-/// A decimal number from 0 to `largest`. CLI11 would read 010 as eight, and wrap or clip what does not fit.
+/// A decimal number from `smallest` to `largest`. CLI11 would read 010 as eight, and wrap or clip what does not fit.
 /// Throws InvalidArgument, naming `option`.
-std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t largest);
+std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t largest,
+                                 std::uint64_t smallest = 0);
+
+/// A finite number. Throws InvalidArgument, naming `option`.
+double parse_real_number(std::string_view option, std::string_view text);
+
+/// The place of `text` among `names`. Throws InvalidArgument, naming `option`.
+std::size_t parse_name(std::string_view option, std::string_view text, std::span<const std::string_view> names);
 
 /// "N" or "WxH", with sides from 1 to `largest_side`. Throws InvalidArgument, naming `option`.
 Size parse_size(std::string_view option, std::string_view text, int largest_side);

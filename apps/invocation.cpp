@@ -11,10 +11,24 @@
 #include "julesz/image_io.hpp"
 
 namespace julesz::app {
+namespace {
 
-Context Invocation::open_context() const {
+/// `weakly_canonical` alone would not follow a link to a file that is yet to be made.
+std::filesystem::path destination(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  while (fs::is_symlink(path, error) && fs::status(path, error).type() == fs::file_type::not_found) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  const fs::path canonical = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : canonical;
+}
+
+}  // namespace
+
+Context Invocation::open_context(bool cancellable) const {
   ContextOptions options = context;
-  options.cancel = &interrupted();
+  if (cancellable) options.cancel = &interrupted();
   if (!quiet) options.progress = [bar = std::make_shared<ProgressBar>()](double share_done) { bar->show(share_done); };
   return Context(options);
 }
@@ -41,6 +55,11 @@ void save_image(const std::filesystem::path& path, const ImageView& image) {
     bytes = encode_image(path, image);
   }
   write_file(path, bytes, &interrupted());
+}
+
+bool same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code ignored;
+  return std::filesystem::equivalent(first, second, ignored) || destination(first) == destination(second);
 }
 
 void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input) {

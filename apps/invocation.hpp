@@ -27,7 +27,8 @@ struct Invocation {
 
   /// Opens the device, with a progress bar that lasts as long as the context. Starting a GPU takes a good part of
   /// a second, so make the cheap checks first.
-  [[nodiscard]] Context open_context() const;
+  /// A command that answers `interrupted()` itself asks for a context that is not `cancellable`.
+  [[nodiscard]] Context open_context(bool cancellable = true) const;
 
   void print(const Report& report) const;
 };
@@ -35,6 +36,9 @@ struct Invocation {
 /// `read_image` and `write_image`, with the codecs kept quiet and Ctrl-C obeyed.
 Image load_image(const std::filesystem::path& path);
 void save_image(const std::filesystem::path& path, const ImageView& image);
+
+/// Whether two paths lead to one file, which need not exist yet.
+bool same_file(const std::filesystem::path& first, const std::filesystem::path& second);
 
 /// Throws InvalidArgument if writing `output` would destroy `input`.
 void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);

@@ -33,7 +33,9 @@ void add_shared_options(CLI::App& parser, Invocation& invocation) {
       ->option_text("BYTES");
   parser.add_option("--instruction-set", context.instruction_set, "auto (default), or one that 'devices' lists")
       ->option_text("NAME");
-  parser.add_flag("-q,--quiet", invocation.quiet, "No progress bar and no summary");
+  // Beside --q, -q would be a trap, and some releases of CLI11 refuse the pair.
+  const bool has_q = parser.get_option_no_throw("--q") != nullptr;
+  parser.add_flag(has_q ? "--quiet" : "-q,--quiet", invocation.quiet, "No progress bar and no summary");
   parser.add_flag("--json", invocation.json, "Print one JSON object in place of the summary");
 }
 

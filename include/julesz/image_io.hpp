@@ -1,7 +1,7 @@
 #pragma once
 
-// All but `write_file` are in the library julesz::io, apart from the engine, because the codecs load many libraries.
-// The codecs may print warnings of their own on stderr.
+// All but `check_replaceable` and `write_file` are in the library julesz::io, apart from the engine, because the codecs
+// load many libraries. The codecs may print warnings of their own on stderr.
 
 #include <atomic>
 #include <cstdint>
@@ -24,6 +24,9 @@ void check_writable(const std::filesystem::path& path, Size size, PixelFormat fo
 /// The bytes of a file in the format that `path`'s extension names. It touches no file.
 /// Throws InvalidArgument if the format cannot hold the image, or OutOfMemory.
 std::vector<std::uint8_t> encode_image(const std::filesystem::path& path, const ImageView& image);
+
+/// Throws InvalidArgument if `write_file` could not start on `path`.
+void check_replaceable(const std::filesystem::path& path);
 
 /// Replaces the file whole or not at all. It follows symbolic links and keeps an existing file's permissions.
 /// Throws InvalidArgument for a bad path, Error if a write fails, or Cancelled once `cancel` is true.

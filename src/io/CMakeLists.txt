@@ -1,7 +1,20 @@
 find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCVCodecs REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
 
-add_library(julesz_io STATIC decoding_plan.cpp encode_image.cpp matrix.cpp read_image.cpp)
+add_library(julesz_io STATIC
+  checkpoint.cpp
+  decoding_plan.cpp
+  encode_image.cpp
+  lattice_picture.cpp
+  lattice_plot.cpp
+  lattice_series.cpp
+  matrix.cpp
+  plot.cpp
+  plot_axis.cpp
+  read_image.cpp)
 add_library(julesz::io ALIAS julesz_io)
-target_link_libraries(julesz_io PUBLIC julesz PRIVATE julesz_internal OpenCVCodecs::OpenCVCodecs TIFF::TIFF)
+target_link_libraries(julesz_io PUBLIC julesz
+  PRIVATE julesz_internal nlohmann_json::nlohmann_json OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)

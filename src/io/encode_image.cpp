@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <limits>
 #include <opencv2/imgcodecs.hpp>
 #include <optional>
 
+#include "io/extension.hpp"
 #include "io/file_errors.hpp"
 #include "io/matrix.hpp"
-#include "io/write_file.hpp"
 #include "julesz/errors.hpp"
 #include "julesz/image_io.hpp"
 #include "runtime/host_memory.hpp"
@@ -42,8 +41,7 @@ constexpr std::array<FileFormat, 5> kFileFormats = {{
 }};
 
 const FileFormat& format_named_by(const fs::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string extension = lower_case_extension(path);
   for (const FileFormat& file : kFileFormats) {
     if (extension == file.extensions[0] || extension == file.extensions[1]) return file;
   }

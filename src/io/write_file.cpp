@@ -65,7 +65,7 @@ class Draft {
   Draft& operator=(const Draft&) = delete;
 
   /// Returns how many of the bytes it took.
-  std::size_t append(std::span<const std::uint8_t> bytes) {
+  std::size_t append(std::span<const std::byte> bytes) {
     const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
     check(written >= 0 || errno == EINTR);
     return std::max<ssize_t>(written, 0);
@@ -96,18 +96,25 @@ class Draft {
 
 void check_replaceable(const fs::path& path) { const Draft trial(path); }
 
-void write_file(const fs::path& path, std::span<const std::uint8_t> bytes, const std::atomic<bool>* cancel) {
+void write_in_pieces(const fs::path& path, const std::function<void(const Append&)>& produce,
+                     const std::atomic<bool>* cancel) {
   const auto throw_if_cancelled = [&] {
     if (cancel != nullptr && *cancel) throw Cancelled();
   };
   Draft draft(path);
-  while (!bytes.empty()) {
-    throw_if_cancelled();
-    bytes = bytes.subspan(draft.append(bytes.first(std::min(bytes.size(), kBytesBetweenCancelChecks))));
-  }
+  produce([&](std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+      throw_if_cancelled();
+      bytes = bytes.subspan(draft.append(bytes.first(std::min(bytes.size(), kBytesBetweenCancelChecks))));
+    }
+  });
   draft.flush();
   throw_if_cancelled();
   draft.commit();
+}
+
+void write_file(const fs::path& path, std::span<const std::uint8_t> bytes, const std::atomic<bool>* cancel) {
+  write_in_pieces(path, [&](const Append& append) { append(std::as_bytes(bytes)); }, cancel);
 }
 
 }  // namespace julesz

@@ -1,4 +1,5 @@
 find_package(ZLIB REQUIRED)
 
-julesz_add_tests(io_tests encode_image_test.cpp read_image_test.cpp write_file_test.cpp)
+julesz_add_tests(io_tests
+  checkpoint_test.cpp encode_image_test.cpp lattice_io_test.cpp plot_test.cpp read_image_test.cpp write_file_test.cpp)
 target_link_libraries(io_tests PRIVATE julesz::io ZLIB::ZLIB)
