@@ -79,6 +79,7 @@ std::vector<Workload> lattice_workloads() {
           describe({kGibbs, 2, {4096, 4096}, 200, kFull, 1, false, 0.01}),
           describe({kGibbs, 2, {3001, 2003}, 200, kQuick}),
           describe({kGibbs, 2, {32, 32}, 200, kQuick, 4096, true}),
+          describe({kGibbs, 2, {16384, 16384}, 50, kFull}),
           describe({kGibbs, 2, {65536, 65540}, 4, kFull}),
           describe({kGibbs, 3, {4096, 4096}, 20, kQuick}),
           describe({kGibbs, 3, {4096, 4096}, 10, kFull, 1, false, 0.01}),

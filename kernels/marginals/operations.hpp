@@ -19,7 +19,8 @@ inline constexpr int kUnitMomentum = 256;
 struct Transfer {
   ResponseAxis axis;
   float correction_scale;                ///< From a distance along the axis to a correction.
-  std::int32_t segments[kTransferBins];  ///< A pair for each bin: where its lower edge goes, and the rise to the next.
+  /// A pair for each bin: where its lower edge goes, and the rise to the next, negated if the bin is crowded.
+  std::int32_t segments[kTransferBins];
 };
 
 /// Makes each filter's transfer from its two histograms.

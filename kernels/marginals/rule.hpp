@@ -24,19 +24,25 @@ JULESZ_RULE void build_segment(const BuildTransfers& build, int filter, int bin,
                                const std::int32_t* own) {
   Transfer& transfer = build.transfers[filter];
   const int total = own[kTransferBins - 1];
-  const int lower = target_quantile(target, bin == 0 ? 0 : own[bin - 1], total);
-  transfer.segments[bin] = pair_of(lower, target_quantile(target, own[bin], total) - lower);
+  const int before = bin == 0 ? 0 : own[bin - 1];
+  const int lower = target_quantile(target, before, total);
+  const int rise = target_quantile(target, own[bin], total) - lower;
+  // A crowded bin may be one spike, as from a flat ground. Stretching it would move all of that ground one way.
+  const bool crowded = own[bin] - before > total / 4;
+  transfer.segments[bin] = pair_of(lower, crowded ? -rise : rise);
   if (bin != 0) return;
   transfer.axis = ResponseAxis::spanning(build.ranges[filter]);
   transfer.correction_scale = build.weights[filter] / transfer.axis.scale;
 }
 
-/// `segment` is that of the position's bin.
+/// `segment` is that of the position's bin. With a negative rise, positions move only as far as they must.
 JULESZ_RULE int correction_at(int position, Pair segment, float correction_scale) {
   constexpr int kBinBits = 9;
   static_assert(kTransferBins << kBinBits == kAxisLength);
   const int into_bin = on_axis(position) & ((1 << kBinBits) - 1);
-  const int wanted = first_of(segment) + (second_of(segment) * into_bin >> kBinBits);
+  const int lower = first_of(segment);
+  const int rise = second_of(segment);
+  const int wanted = rise < 0 ? clamped(position, lower, lower - rise) : lower + (rise * into_bin >> kBinBits);
   return round_within(static_cast<float>(wanted - position) * correction_scale, -kMaxCorrection, kMaxCorrection);
 }
 

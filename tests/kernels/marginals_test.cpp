@@ -55,7 +55,7 @@ struct Step {
   int momentum;
   std::vector<std::int8_t> taps = random_values<std::int8_t>(std::int64_t{filters} * 64 * source.lanes(), 127, 3);
   std::vector<std::int8_t> duals = random_values<std::int8_t>(std::ssize(taps), 127, 4);
-  std::vector<int> knots = random_values<int>(std::int64_t{filters} * 33, 400, 5);
+  std::vector<int> knots = random_values<int>(std::int64_t{filters} * 33, 250, 5);
 
   Step(Size size, int channels, int cell_side, int filter_count, int drift)
       : source(size, channels, 32000),
@@ -63,14 +63,19 @@ struct Step {
         stride(cell_side),
         filters(filter_count),
         momentum(drift) {
-    for (int i = 0; i < std::ssize(knots); ++i) knots[i] += 2000 + 400 * (i % 33);
+    for (int i = 0; i < std::ssize(knots); ++i) knots[i] += 512 * (i % 33) + (i / 33 % 2 == 0 ? 0 : 2000);
   }
+
+  /// Only where that leaves the map continuous, so that rounding across a bin's edge cannot matter.
+  static bool is_crowded(const int* knot, int bin) { return knot[0] >= 512 * bin && knot[1] <= 512 * (bin + 1); }
 
   [[nodiscard]] double correction(Point corner, int filter) const {
     const double position = (static_cast<double>(source.response(corner, taps, filter)) + 2e7) * 4e-4;
     const double place = std::clamp(position, 0.0, 16383.0) / 512;
     const int* knot = &knots[filter * 33 + static_cast<int>(place)];
-    const double wanted = knot[0] + (knot[1] - knot[0]) * (place - static_cast<int>(place));
+    const double wanted = is_crowded(knot, static_cast<int>(place))
+                              ? std::clamp<double>(position, knot[0], knot[1])
+                              : knot[0] + (knot[1] - knot[0]) * (place - static_cast<int>(place));
     return std::clamp((wanted - position) * 1.5, -16383.0, 16383.0);
   }
 
@@ -112,7 +117,7 @@ struct Step {
     std::vector<Transfer> transfers(filters, {.axis = {-2e7F, 4e-4F}, .correction_scale = 1.5F});
     for (int i = 0; i < filters * 32; ++i) {
       const int* knot = &knots[i / 32 * 33 + i % 32];
-      transfers[i / 32].segments[i % 32] = pair_of(knot[0], knot[1] - knot[0]);
+      transfers[i / 32].segments[i % 32] = pair_of(knot[0], (knot[1] - knot[0]) * (is_crowded(knot, i % 32) ? -1 : 1));
     }
     Scheduler& scheduler = context.scheduler();
     const DeviceCanvas in = source.upload(context);

@@ -84,6 +84,15 @@ TEST_P(SynthesisQuality, KeepsDetailFinerThanEightBits) {
   EXPECT_LT(quantile_gap(exemplar, texture, [](auto& p, int x, int y) { return p.at(x, y); }), 9);
 }
 
+TEST_P(SynthesisQuality, AFlatGroundStaysFlatBetweenSpecks) {
+  const auto exemplar =
+      painted({128, 128}, 1, [](int x, int y, int) { return x / 3 == 20 && y / 3 == 22 ? 255 : 100; });
+  const Picture texture = synthesise(exemplar, {256, 256});
+  int flat = 0;
+  for (int i = 0; i < 256 * 256; ++i) flat += std::abs(texture.at(i % 256, i / 256) - 100) <= 2 ? 1 : 0;
+  EXPECT_GT(flat, 0.9 * 256 * 256);
+}
+
 TEST_P(SynthesisQuality, AFlatExemplarGivesItsColour) {
   const auto paint = [](int, int, int channel) { return 65535 - 30001 * channel; };
   EXPECT_TRUE(synthesise(painted<std::uint16_t>({50, 50}, 3, paint), {33, 20}) ==
