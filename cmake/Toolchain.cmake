@@ -20,7 +20,8 @@ endif()
 # Highway picks the instruction set at run time. -fno-trapping-math changes no value, and lets clamps vectorise.
 add_library(julesz_build_flags INTERFACE)
 set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off -fno-trapping-math)
-set(cuda_flags -lineinfo --fmad=false --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off)
+set(cuda_flags -lineinfo --fmad=false --expt-relaxed-constexpr -Xptxas=--warn-on-spills,--warn-on-local-memory-usage
+  -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off)
 if(JULESZ_WARNINGS_AS_ERRORS)
   list(APPEND cxx_flags -Werror)
   list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/clusters/row_segments.hpp"
 #include "kernels/clusters/rule.hpp"
 #include "kernels/common/dispatch.hpp"
-#include "kernels/spins/row_segments.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/clusters/cpu.cpp"
@@ -15,8 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
 namespace {
-
-using ChunkArray = std::uint32_t[kChunkWords + kWordLanes];
 
 template <int kBits>
 HWY_NOINLINE void find_bondable(const SpinPlanes spins, int lattice, std::int64_t start, int count,
@@ -71,7 +69,7 @@ HWY_FLATTEN void draw_fresh_labels(const ClusterSweeps& job, int lattice, std::i
     const auto count = static_cast<int>(std::min<std::int64_t>(kChunkWords, end - begin));
     HWY_ALIGN ChunkArray words;
     for (int i = 0; i < count; i += kWordLanes) {
-      uniform_bytes(draw_at(draws, Word::counting_from(begin + i), 0), states).store(words + i);
+      uniform_labels(draw_at(draws, Word::counting_from(begin + i), 0), states).store(words + i);
     }
     std::copy_n(words, count, job.fresh_in(lattice) + begin);
   }
@@ -96,7 +94,7 @@ HWY_NOINLINE void take_roots_labels_with(const ClusterSweeps& job, int lattice, 
   constexpr int kWordsAtOnce = 2048 / kSlots;
   const SpinPlanes spins = job.sweeps.spins;
   const std::uint32_t* parents = job.forest.parents_in(lattice);
-  const auto* fresh = reinterpret_cast<const std::uint8_t*>(job.fresh_in(lattice));
+  const std::uint32_t* fresh = job.fresh_in(lattice);
   for (; begin < end; begin += kWordsAtOnce) {
     const auto count = static_cast<int>(std::min<std::int64_t>(kWordsAtOnce, end - begin));
     std::uint8_t labels[2][kWordsAtOnce * kSlots] = {};
@@ -106,7 +104,7 @@ HWY_NOINLINE void take_roots_labels_with(const ClusterSweeps& job, int lattice, 
         const std::uint32_t* row = parents + job.forest.bonds.site(segment.first * kSlots, y);
         std::uint8_t* out = &labels[y % 2][segment.offset * kSlots];
 #pragma GCC unroll 8
-        for (int i = 0; i < sites; ++i) out[i] = fresh[parents[row[i]]];
+        for (int i = 0; i < sites; ++i) out[i] = fresh_label<kBits>(fresh, parents[row[i]]);
       }
     }
     std::uint32_t* HWY_RESTRICT even = spins.plane(lattice, 0) + begin;
@@ -159,7 +157,7 @@ void ClusterSweeps::run(const Workers& workers) const {
     job.sweeps = rest;
     share_out(workers, forest.bonds.plane_words(), 32, JULESZ_DISPATCH(draw_bonds, workers), job, lattice);
     link_components(workers, forest, lattice);
-    share_out(workers, fresh_words(), 4, JULESZ_DISPATCH(draw_fresh_labels, workers), job, lattice);
+    share_out(workers, fresh_words(), 32 / spins.bits(), JULESZ_DISPATCH(draw_fresh_labels, workers), job, lattice);
     share_out(workers, spins.plane_words(), 64 / spins.bits(), JULESZ_DISPATCH(take_roots_labels, workers), job,
               lattice);
   });

@@ -48,7 +48,7 @@ struct DrawFreshLabels {
     const Draws draws = job.sweeps.draws(Purpose::kClusterLabels, share.lattice);
     const auto words = static_cast<std::uint32_t>(job.fresh_words());
     for (std::uint32_t word = share.thread(); word < words; word += share.threads()) {
-      job.fresh_in(share.lattice)[word] = uniform_bytes(draws.at(word), job.sweeps.spins.states);
+      job.fresh_in(share.lattice)[word] = uniform_labels(draws.at(word), job.sweeps.spins.states);
     }
   }
 };
@@ -65,8 +65,8 @@ struct TakeRootsLabels {
   __device__ static void run(const ClusterSweeps& job, const Share& share) {
     const SpinPlanes& spins = job.sweeps.spins;
     const BondPlanes& bonds = job.forest.bonds;
-    const std::uint32_t* parents = job.forest.parents_in(share.lattice);
-    const auto* fresh = reinterpret_cast<const std::uint8_t*>(job.fresh_in(share.lattice));
+    const std::uint32_t* parents = as_base(job.forest.parents_in(share.lattice));
+    const std::uint32_t* fresh = as_base(job.fresh_in(share.lattice));
     const unsigned across = bonds.row_words();
     for (unsigned index = share.block * kBlockWarps + threadIdx.x / kWarp; index < spins.pairs() * across;
          index += share.blocks * kBlockWarps) {
@@ -87,7 +87,7 @@ struct TakeRootsLabels {
         roots[0] = above[0];
         roots[1] = above[1];
       }
-      const std::uint8_t labels[2] = {fresh[roots[0]], fresh[roots[1]]};
+      const std::uint8_t labels[2] = {fresh_label<kBits>(fresh, roots[0]), fresh_label<kBits>(fresh, roots[1])};
 #pragma unroll
       for (int colour = 0; colour < 2; ++colour) {
         std::uint32_t* row = spins.plane(share.lattice, colour) + std::int64_t{pair} * spins.row_words();

@@ -22,9 +22,12 @@ struct DrawBonds {
 /// A sweep draws bonds, finds their components, draws a fresh label for every site, and gives each site its root's.
 struct ClusterSweeps : DrawBonds {
   static constexpr const char* kName = "clusters.sweeps";
-  std::uint32_t* fresh_labels;  ///< A byte for each site, with each lattice padded to whole words.
+  std::uint32_t* fresh_labels;  ///< A slot for each site, with each lattice padded to whole words.
 
-  [[nodiscard]] JULESZ_RULE std::int64_t fresh_words() const { return (forest.bonds.sites() + 3) >> 2; }
+  JULESZ_RULE static std::int64_t fresh_words(const SpinPlanes& spins) {
+    return (spins.sites() * spins.bits() + 31) >> 5;
+  }
+  [[nodiscard]] JULESZ_RULE std::int64_t fresh_words() const { return fresh_words(sweeps.spins); }
   [[nodiscard]] JULESZ_RULE std::uint32_t* fresh_in(int lattice) const {
     return fresh_labels + lattice * fresh_words();
   }

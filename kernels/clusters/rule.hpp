@@ -26,6 +26,11 @@ JULESZ_RULE Likeness bondable(const SpinPlanes& spins, const RowComparison<kBits
   }
 }
 
+template <int kBits>
+JULESZ_RULE std::uint8_t fresh_label(const std::uint32_t* fresh, std::uint32_t site) {
+  return kBits == 1 ? fresh[site >> 5U] >> (site & 31U) & 1U : reinterpret_cast<const std::uint8_t*>(fresh)[site];
+}
+
 JULESZ_RULE Draws bond_draws(const DrawBonds& job, int lattice) {
   return job.sweeps.draws(Purpose::kBonds, job.first_replica + lattice);
 }

@@ -32,6 +32,14 @@ inline LaunchShape shape_for_table(int rows, int columns) {
 __device__ inline int thread_row() { return blockIdx.x; }
 __device__ inline int thread_column() { return blockIdx.y * kBlockThreads + threadIdx.x; }
 
+/// Hides how a pointer to global memory was found, so that each index into it costs one multiply-add.
+template <class T>
+__device__ T* as_base(T* pointer) {
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
 /// Enqueues `kernel(operation)` and does not wait. A failed launch throws DeviceError.
 template <class Operation>
 void launch(Stream stream, void (*kernel)(Operation), const LaunchShape& shape, const Operation& operation) {

@@ -14,8 +14,8 @@ struct Share {
   unsigned block;
   unsigned blocks;
 
-  [[nodiscard]] __device__ unsigned thread() const { return block * kBlockThreads + threadIdx.x; }
-  [[nodiscard]] __device__ unsigned threads() const { return blocks * kBlockThreads; }
+  [[nodiscard]] __device__ unsigned thread() const { return block * blockDim.x + threadIdx.x; }
+  [[nodiscard]] __device__ unsigned threads() const { return blocks * blockDim.x; }
 };
 
 JULESZ_RULE std::int64_t units_for(std::int64_t threads) { return ceil_div<std::int64_t>(threads, kBlockThreads); }

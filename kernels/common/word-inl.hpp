@@ -20,6 +20,10 @@ using WordTag = hn::ScalableTag<std::uint32_t>;
 using WideTag = hn::ScalableTag<std::uint64_t>;
 inline constexpr int kWordLanes = static_cast<int>(hn::MaxLanes(WordTag()));
 
+/// The CPU works through arrays of words in chunks of this many, which stay in the first-level cache.
+inline constexpr int kChunkWords = 512;
+using ChunkArray = std::uint32_t[kChunkWords + kWordLanes];
+
 // Nothing here may be always_inline: rules have no instruction set until they are inlined into a loop. Such loops
 // are marked HWY_FLATTEN instead.
 struct Word {

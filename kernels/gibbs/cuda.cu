@@ -17,7 +17,7 @@ class Updater<kRule, 1> {
       : odds_(odds_for<kRule>(weights)),
         draws_(draws),
         first_draw_(first_draw),
-        open_(odds_, draws, first_draw, plane) {}
+        open_(odds_for<kRule>(weights), draws, first_draw, plane) {}
 
   __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position) {
     last_ = ising_labels(odds_, neighbours, draws_.at(position, first_draw_), draws_.at(position, first_draw_ + 1));
@@ -30,7 +30,7 @@ class Updater<kRule, 1> {
 
  private:
   const Odds<kRuleClasses<kRule>> odds_;
-  const Draws& draws_;
+  const Draws draws_;
   std::uint32_t first_draw_;
   OpenCoins<kRuleClasses<kRule>> open_;
   Toss<kRuleClasses<kRule>, std::uint32_t> last_;
@@ -43,8 +43,9 @@ class Updater<kRule, 8> {
                      std::uint32_t* /*plane*/)
       : bond_(weights.bond), field_(weights.field), states_(states), draws_(draws), first_draw_(first_draw) {
     if constexpr (kRule == HeatBath::kFerromagnetic) {
-      const int entry = threadIdx.x;
-      if (entry < 64) shares().totals[entry / 16][entry % 16] = weights.shares.totals[entry / 16][entry % 16];
+      for (unsigned entry = threadIdx.x; entry < 64; entry += blockDim.x) {
+        shares().totals[entry / 16][entry % 16] = weights.shares.totals[entry / 16][entry % 16];
+      }
       __syncthreads();
     }
   }
@@ -72,7 +73,7 @@ class Updater<kRule, 8> {
   double bond_;
   double field_;
   int states_;
-  const Draws& draws_;
+  const Draws draws_;
   std::uint32_t first_draw_;
 };
 
@@ -89,8 +90,8 @@ struct UpdateWords {
     const SpinPlanes& spins = job.sweeps.spins;
     const Rim rim(spins);
     const Draws draws = job.sweeps.draws(Purpose::kGibbsWords, share.lattice);
-    std::uint32_t* own = spins.plane(share.lattice, kColour);
-    const std::uint32_t* other = spins.plane(share.lattice, 1 - kColour);
+    std::uint32_t* own = as_base(spins.plane(share.lattice, kColour));
+    const std::uint32_t* other = as_base(spins.plane(share.lattice, 1 - kColour));
     Updater<kRule> updater(job.weights[share.lattice / job.sweeps.replicas], spins.states, draws,
                            kColour * kDrawsPerCoinWord, own);
     const std::uint32_t upper = slots_of_parity<kBits>(kColour);
@@ -103,21 +104,27 @@ struct UpdateWords {
       // Threads that pass the last row wrap round to read, and write nothing.
       const int first = smaller(table.first_row(walk), spins.pairs());
       const int top = first == spins.pairs() ? 0 : first;
+      const unsigned whole_pairs = columns == ~0U ? larger(spins.pairs() - 2, 0) : 0;
+      const bool before_in_warp = threadIdx.x % kWarp != 0 && column.before < column.word;
+      const bool after_in_warp = threadIdx.x % kWarp != kWarp - 1 && column.after > column.word;
       std::uint32_t position = top * table.columns + column.word;
       std::uint32_t above = other[previous_on_circle(top, spins.pairs()) * table.columns + column.word];
       std::uint32_t here = other[position];
       for (int step = 0; step < table.rows_each; ++step) {
         const std::uint32_t next = position + table.columns < words ? position + table.columns : column.word;
         const std::uint32_t below = other[next];
-        const Neighbours<std::uint32_t> neighbours{here, select_bits(upper, above, below),
-                                                   column.west(here, other[position + (column.before - column.word)]),
-                                                   column.east(here, other[position + (column.after - column.word)])};
-        const std::uint32_t slots = columns & rim.inner_rows(first + step, upper);
-        const std::uint32_t labels = updater.draw(neighbours, position);
-        if (slots == ~0U) {
+        std::uint32_t before = __shfl_up_sync(kWholeWarp, here, 1);
+        std::uint32_t after = __shfl_down_sync(kWholeWarp, here, 1);
+        if (!before_in_warp) before = other[position + (column.before - column.word)];
+        if (!after_in_warp) after = other[position + (column.after - column.word)];
+        const std::uint32_t labels = updater.draw(
+            {here, select_bits(upper, above, below), column.west(here, before), column.east(here, after)}, position);
+        std::uint32_t slots = ~0U;
+        if (static_cast<unsigned>(first + step - 1) < whole_pairs) {
           own[position] = labels;
-        } else if (slots != 0) {
-          own[position] = select_bits(slots, labels, own[position]);
+        } else {
+          slots = columns & rim.inner_rows(first + step, upper);
+          if (slots != 0) own[position] = slots == ~0U ? labels : select_bits(slots, labels, own[position]);
         }
         updater.stored(position, slots);
         above = here;
@@ -129,7 +136,7 @@ struct UpdateWords {
   }
 };
 
-template <int kColour>
+template <int kBits, int kColour>
 struct UpdateRim {
   static constexpr int kUnitsPerBlock = 1;
 
@@ -137,24 +144,32 @@ struct UpdateRim {
 
   __device__ static void run(const GibbsSweeps& job, const Share& share) {
     const Rim rim(job.sweeps.spins);
+    const GibbsWeights& weights = job.weights[share.lattice / job.sweeps.replicas];
+    std::uint32_t* words = job.sweeps.spins.plane(share.lattice, 0);
     for (std::int64_t item = share.thread(); item < rim.sites(); item += share.threads()) {
-      std::int64_t word = 0;
-      const std::uint32_t change = rim.update(job, share.lattice, kColour, item, word);
-      if (change != 0) atomicXor(job.sweeps.spins.plane(share.lattice, 0) + word, change);
+      const Rim::Site site = rim.site(item);
+      if (rim.colour(site) != kColour) continue;
+      const RandomBlock block = job.sweeps.draws(Purpose::kGibbsRim, share.lattice).at(item / 4);
+      std::uint32_t random = block.words[0];
+#pragma unroll
+      for (int i = 1; i < 4; ++i) random = item % 4 == i ? block.words[i] : random;
+      const Rim::Change change = rim.draw<kBits>(weights, words, site, random);
+      if (change.bits != 0) atomicXor(words + change.word, change.bits);
     }
   }
 };
 
-template <HeatBath kRule>
-using GibbsPhases = PhaseList<UpdateWords<kRule, 0>, UpdateWords<kRule, 1>, UpdateRim<0>, UpdateRim<1>, UpdateRim<2>,
-                              Census<kRuleBits<kRule>>>;
+template <HeatBath kRule, int kBits = kRuleBits<kRule>>
+using GibbsPhases = PhaseList<UpdateWords<kRule, 0>, UpdateWords<kRule, 1>, UpdateRim<kBits, 0>, UpdateRim<kBits, 1>,
+                              UpdateRim<kBits, 2>, Census<kBits>>;
 
 }  // namespace
 
 void GibbsSweeps::run(Stream stream) const {
   constexpr std::int64_t kSmallBits = 1 << 17;
+  const auto threads = smaller<std::int64_t>(round_up(sweeps.spins.plane_words(), kWarp), kBlockThreads);
   with_rule(rule, [&](auto constant) {
-    run_sweeps<GibbsPhases<decltype(constant)::value>>(stream, *this, kSmallBits / sweeps.spins.bits());
+    run_sweeps<GibbsPhases<decltype(constant)::value>>(stream, *this, kSmallBits / sweeps.spins.bits(), threads);
   });
 }
 

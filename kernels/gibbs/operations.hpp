@@ -26,6 +26,8 @@ struct GibbsWeights {
   double field;
   Odds<2> dissent;    ///< Of going against three neighbours, and against four.
   Odds<5> label_one;  ///< By the number of neighbours with it.
+  /// Out of 2^32, by the neighbours with label 1 less those with label 0, from -4.
+  std::uint32_t label_one_by_lead[9];
   NeighbourShares shares;
 
   static GibbsWeights from_logarithms(double log_bond, double log_field, int states);

@@ -32,45 +32,61 @@ class Rim {
     return row_sites() + std::int64_t{smaller(2 * margin_x_, spins_.width)} * inner_height();
   }
 
-  /// If the rim's site number `item` has this colour, draws its label. Returns the bits to turn over in `word`.
-  JULESZ_RULE std::uint32_t update(const GibbsSweeps& job, int lattice, int colour, std::int64_t item,
-                                   std::int64_t& word) const {
-    const int width = spins_.width;
-    const int height = spins_.height;
+  struct Site {
+    int x;
+    int y;
+  };
+
+  /// Site number `item` takes word `item % 4` of the draw at position `item / 4`.
+  [[nodiscard]] JULESZ_RULE Site site(std::int64_t item) const {
     const bool in_rows = item < row_sites();
     const std::int64_t along = in_rows ? item : item - row_sites();
-    const int length = in_rows ? width : inner_height();
+    const int length = in_rows ? spins_.width : inner_height();
     const bool far_side = along >= length;
     const auto place = static_cast<int>(far_side ? along - length : along);
-    const int x = in_rows ? place : far_side ? width - 1 : 0;
-    const int y = !in_rows ? place + margin_y_ : far_side ? height - 1 : 0;
-    if ((ring_colour(x, width) + ring_colour(y, height)) % kRimColours != colour) return 0;
+    if (in_rows) return {place, far_side ? spins_.height - 1 : 0};
+    return {far_side ? spins_.width - 1 : 0, place + margin_y_};
+  }
 
-    const std::uint32_t* labels = spins_.plane(lattice, 0);
-    const int neighbours[4] = {label_if(x > 0 || spins_.wraps_across(), labels, previous_on_circle(x, width), y),
-                               label_if(x + 1 < width || spins_.wraps_across(), labels, next_on_circle(x, width), y),
-                               label_if(y > 0 || spins_.wraps_down(), labels, x, previous_on_circle(y, height)),
-                               label_if(y + 1 < height || spins_.wraps_down(), labels, x, next_on_circle(y, height))};
-    const GibbsWeights& weights = job.weights[lattice / job.sweeps.replicas];
-    const std::uint32_t random = job.sweeps.draws(Purpose::kGibbsRim, lattice).at(item).words[0];
-    const Slot slot = spins_.slot(x, y);
-    word = slot.word;
-    const int label = draw_label(weights.bond, weights.field, spins_.states, neighbours, random);
-    return static_cast<std::uint32_t>(label ^ spins_.label_in(labels, slot)) << slot.shift;
+  [[nodiscard]] JULESZ_RULE int colour(Site site) const {
+    const int sum = ring_colour(site.x, spins_.width) + ring_colour(site.y, spins_.height);
+    return sum < kRimColours ? sum : sum - kRimColours;
+  }
+
+  /// The bits to turn over in one word of a lattice.
+  struct Change {
+    std::int64_t word;
+    std::uint32_t bits;
+  };
+
+  template <int kBits>
+  [[nodiscard]] JULESZ_RULE Change draw(const GibbsWeights& weights, const std::uint32_t* labels, Site site,
+                                        std::uint32_t random) const {
+    const auto [x, y] = site;
+    const auto label_if = [&](bool exists, int column, int row) {
+      return exists ? label_in<kBits>(labels, spins_.slot<kBits>(column, row)) : kNoNeighbour;
+    };
+    const int width = spins_.width;
+    const int height = spins_.height;
+    const int neighbours[4] = {label_if(x > 0 || spins_.wraps_across(), previous_on_circle(x, width), y),
+                               label_if(x + 1 < width || spins_.wraps_across(), next_on_circle(x, width), y),
+                               label_if(y > 0 || spins_.wraps_down(), x, previous_on_circle(y, height)),
+                               label_if(y + 1 < height || spins_.wraps_down(), x, next_on_circle(y, height))};
+    const int label = kBits == 1 ? draw_spin(weights, neighbours, random)
+                                 : draw_label(weights.bond, weights.field, spins_.states, neighbours, random);
+    const Slot slot = spins_.slot<kBits>(x, y);
+    return {slot.word, static_cast<std::uint32_t>(label ^ label_in<kBits>(labels, slot)) << slot.shift};
   }
 
  private:
   /// Neighbours on a ring differ in this, even if its length is odd; so the sum over both axes colours a torus.
   JULESZ_RULE static int ring_colour(int place, int length) {
-    return place == length - 1 && place % 2 == 0 ? 2 : place % 2;
+    return place == length - 1 && (place & 1) == 0 ? 2 : place & 1;
   }
 
   [[nodiscard]] JULESZ_RULE int inner_height() const { return larger(spins_.height - 2 * margin_y_, 0); }
   [[nodiscard]] JULESZ_RULE std::int64_t row_sites() const {
     return std::int64_t{spins_.height - inner_height()} * spins_.width;
-  }
-  [[nodiscard]] JULESZ_RULE int label_if(bool exists, const std::uint32_t* labels, int x, int y) const {
-    return exists ? spins_.label_in(labels, spins_.slot(x, y)) : kNoNeighbour;
   }
 
   const SpinPlanes& spins_;

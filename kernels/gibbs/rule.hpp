@@ -92,6 +92,14 @@ JULESZ_RULE Word ferromagnetic_labels(const NeighbourShares& shares, int states,
 
 inline constexpr int kNoNeighbour = -1;
 
+/// Any site with two states.
+JULESZ_RULE int draw_spin(const GibbsWeights& weights, const int (&neighbours)[4], std::uint32_t random) {
+  int lead = 0;
+  JULESZ_UNROLL
+  for (const int label : neighbours) lead += label == kNoNeighbour ? 0 : 2 * label - 1;
+  return random < weights.label_one_by_lead[lead + 4] ? 1 : 0;
+}
+
 /// Any site of any model. Only label 0 and the neighbours' labels can weigh other than 1.
 JULESZ_RULE int draw_label(double bond, double field, int states, const int (&neighbours)[4], std::uint32_t random) {
   double zero_weight = field;

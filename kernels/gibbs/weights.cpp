@@ -8,6 +8,10 @@ namespace {
 
 double logistic(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
+std::uint32_t threshold(double probability) {
+  return static_cast<std::uint32_t>(clamped(std::round(probability * 0x1p32), 0.0, 0x1p32 - 1));
+}
+
 NeighbourShares share_among_neighbours(double log_bond, int states) {
   NeighbourShares shares{};
   // Four labels give every way in which four neighbours can agree.
@@ -23,8 +27,7 @@ NeighbourShares share_among_neighbours(double log_bond, int states) {
         agreement_patterns(Neighbours<std::uint32_t>{neighbours[0], neighbours[1], neighbours[2], neighbours[3]}) &
         0xffU;
     for (int i = 0; i < 4; ++i) {
-      const double share = totals[i + 1] / (totals[4] + states);
-      shares.totals[i][pattern] = static_cast<std::uint32_t>(clamped(std::round(share * 0x1p32), 0.0, 0x1p32 - 1));
+      shares.totals[i][pattern] = threshold(totals[i + 1] / (totals[4] + states));
     }
   }
   return shares;
@@ -37,6 +40,9 @@ GibbsWeights GibbsWeights::from_logarithms(double log_bond, double log_field, in
   weights.dissent.set(0, logistic(-2 * log_bond));
   weights.dissent.set(1, logistic(-4 * log_bond));
   for (int ones = 0; ones <= 4; ++ones) weights.label_one.set(ones, logistic(log_bond * (2 * ones - 4) - log_field));
+  for (int lead = -4; lead <= 4; ++lead) {
+    weights.label_one_by_lead[lead + 4] = threshold(logistic(log_bond * lead - log_field));
+  }
   if (states > 2 && log_bond > 0) weights.shares = share_among_neighbours(log_bond, states);
   return weights;
 }

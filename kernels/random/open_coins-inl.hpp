@@ -12,9 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
 
-/// The CPU works through arrays of words in chunks of this many, which stay in the first-level cache.
-inline constexpr int kChunkWords = 512;
-
 /// A chunk's words with open coins, packed together so that settling them fills the vectors.
 template <int kClasses>
 class OpenCoins {

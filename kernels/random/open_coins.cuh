@@ -49,7 +49,7 @@ class OpenCoins {
   };
 
   const Odds<kClasses>& odds_;
-  const Draws& draws_;
+  const Draws draws_;
   std::uint32_t first_draw_;
   std::uint32_t* words_;
   Entry* entries_;

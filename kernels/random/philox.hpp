@@ -14,8 +14,17 @@ struct WideProduct {
 };
 
 JULESZ_RULE WideProduct<std::uint32_t> multiply_wide(std::uint32_t word, std::uint32_t factor) {
+#ifdef __CUDA_ARCH__
+  // Given the 64-bit product below, nvcc 13 adds a zero to each high half.
+  WideProduct<std::uint32_t> product;
+  asm("{ .reg .u64 wide; mul.wide.u32 wide, %2, %3; mov.b64 {%0, %1}, wide; }"
+      : "=r"(product.low), "=r"(product.high)
+      : "r"(word), "r"(factor));
+  return product;
+#else
   const std::uint64_t product = std::uint64_t{word} * factor;
   return {static_cast<std::uint32_t>(product >> 32U), static_cast<std::uint32_t>(product)};
+#endif
 }
 
 template <class Word>

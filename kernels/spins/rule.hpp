@@ -20,9 +20,10 @@ JULESZ_RULE Word equal_slots(const Word& a, const Word& b) {
   }
 }
 
-/// Four uniform labels, a byte each.
+/// A uniform label in each slot.
 template <class Word>
-JULESZ_RULE Word uniform_bytes(const PhiloxBlock<Word>& random, int states) {
+JULESZ_RULE Word uniform_labels(const PhiloxBlock<Word>& random, int states) {
+  if (states == 2) return random.words[0];
   Word labels = multiply_high(random.words[0], states);
   for (int i = 1; i < 4; ++i) labels = labels | multiply_high(random.words[i], states) << (8 * i);
   return labels;
@@ -39,7 +40,7 @@ JULESZ_RULE void randomise_word(const RandomiseSpins& randomise, int lattice, st
   if (static_cast<int>(in_plane / row_words) * 2 + 1 == spins.height) sites &= slots_of_parity<kBits>(colour);
   const RandomBlock random =
       Draws{randomise.seed, Purpose::kLatticeStart, 0, static_cast<std::uint32_t>(lattice)}.at(index);
-  spins.plane(lattice, 0)[index] = sites & (kBits == 1 ? random.words[0] : uniform_bytes(random, spins.states));
+  spins.plane(lattice, 0)[index] = sites & uniform_labels(random, spins.states);
 }
 
 /// One row of a lattice in its natural order, drawn from both planes.

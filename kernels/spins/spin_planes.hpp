@@ -39,15 +39,17 @@ struct SpinPlanes {
     return words + (lattice * 2 + colour) * plane_words();
   }
 
+  template <int kBits>
   [[nodiscard]] JULESZ_RULE Slot slot(int x, int y) const {
-    const int word = states == 2 ? x >> 5 : x >> 2;
-    return {((x + y) & 1) * plane_words() + std::int64_t{y >> 1} * row_words() + word, (x & 31) * bits() & 31};
-  }
-
-  [[nodiscard]] JULESZ_RULE int label_in(const std::uint32_t* lattice, Slot at) const {
-    return static_cast<int>(lattice[at.word] >> at.shift & low_bits(bits()));
+    const int word = kBits == 1 ? x >> 5 : x >> 2;
+    return {((x + y) & 1) * plane_words() + std::int64_t{y >> 1} * row_words() + word, (x & 31) * kBits & 31};
   }
 };
+
+template <int kBits>
+JULESZ_RULE int label_in(const std::uint32_t* lattice, Slot at) {
+  return static_cast<int>(lattice[at.word] >> at.shift & low_bits(kBits));
+}
 
 template <class Body>
 void with_bits(const SpinPlanes& spins, const Body& body) {

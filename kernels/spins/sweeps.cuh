@@ -34,13 +34,12 @@ struct Census {
     return job.sweeps.is_measured() ? units_for(spins.plane_words()) : 0;
   }
 
-  // Each bond has one end of colour 0, but where an odd side wraps; so it is simplest to go by whole rows.
   template <class Job>
   __device__ static void run(const Job& job, const Share& share) {
     __shared__ Tally counts[1 << kBits];
     __shared__ unsigned label_counts[1 << kBits];
     const SpinPlanes& spins = job.sweeps.spins;
-    if (threadIdx.x < spins.states) counts[threadIdx.x] = label_counts[threadIdx.x] = 0;
+    for (int label = threadIdx.x; label < spins.states; label += blockDim.x) counts[label] = label_counts[label] = 0;
     __syncthreads();
     unsigned alike = 0;
     unsigned ones = 0;
@@ -67,9 +66,10 @@ struct Census {
     add_over_warp(counts[0], alike);
     if constexpr (kBits == 1) add_over_warp(counts[1], ones);
     __syncthreads();
-    if (threadIdx.x >= spins.states) return;
-    const Tally count = kBits == 1 || threadIdx.x == 0 ? counts[threadIdx.x] : label_counts[threadIdx.x];
-    if (count != 0) atomicAdd(job.sweeps.tally(share.lattice) + threadIdx.x, count);
+    for (int label = threadIdx.x; label < spins.states; label += blockDim.x) {
+      const Tally count = kBits == 1 || label == 0 ? counts[label] : label_counts[label];
+      if (count != 0) atomicAdd(job.sweeps.tally(share.lattice) + label, count);
+    }
   }
 
  private:
@@ -80,18 +80,20 @@ struct Census {
 };
 
 template <class Phases, class Job>
-__global__ void __launch_bounds__(kBlockThreads) resident_sweeps_kernel(Job job) {
+__global__ void __launch_bounds__(kBlockThreads, 2) resident_sweeps_kernel(Job job) {
   for (; job.sweeps.count > 0; job.sweeps.pop()) Phases::run_in_block(job, blockIdx.x);
 }
 
-/// `job.sweeps` is the batch. A lattice of at most `small_sites` is quicker in one block than behind launches.
+/// `job.sweeps` is the batch. A lattice of at most `small_sites` is quicker in one block, of `small_threads`,
+/// than behind launches.
 template <class Phases, class Job>
-void run_sweeps(Stream stream, Job job, std::int64_t small_sites) {
+void run_sweeps(Stream stream, Job job, std::int64_t small_sites, int small_threads = kBlockThreads) {
   constexpr std::int64_t kMostSitesInABlock = 1 << 20;
   const SpinPlanes& spins = job.sweeps.spins;
   const bool fills_the_device = spins.lattices >= 2 * stream.multiprocessors;
   if (spins.sites() <= (fills_the_device ? kMostSitesInABlock : small_sites)) {
-    launch(stream, resident_sweeps_kernel<Phases, Job>, {.blocks = dim3(spins.lattices)}, job);
+    launch(stream, resident_sweeps_kernel<Phases, Job>, {.blocks = dim3(spins.lattices), .threads = small_threads},
+           job);
     return;
   }
   for (; job.sweeps.count > 0; job.sweeps.pop()) Phases::launch_each(stream, job, spins.lattices);

@@ -22,9 +22,11 @@ void read_labels(const LatticeRun& run, int lattice, int first_row, std::span<st
   const SpinPlanes spins = planes_of(run.options);
   const std::uint32_t* words = &run.packed_labels[spins.plane_words() * 2 * lattice];
   auto label = labels.begin();
-  for (int y = first_row; label != labels.end(); ++y) {
-    for (int x = 0; x < spins.width; ++x) *label++ = static_cast<std::uint8_t>(spins.label_in(words, spins.slot(x, y)));
-  }
+  with_bits(spins, [&](auto bits) {
+    for (int y = first_row; label != labels.end(); ++y) {
+      for (int x = 0; x < spins.width; ++x) *label++ = label_in<bits>(words, spins.slot<bits>(x, y));
+    }
+  });
 }
 
 void write_labels(LatticeRun& run, int lattice, int first_row, std::span<const std::uint8_t> labels) {
@@ -40,12 +42,14 @@ void write_labels(LatticeRun& run, int lattice, int first_row, std::span<const s
   require_lattice(run, lattice);
   std::uint32_t* words = &run.packed_labels[spins.plane_words() * 2 * lattice];
   auto label = labels.begin();
-  for (int y = first_row; label != labels.end(); ++y) {
-    for (int x = 0; x < spins.width; ++x) {
-      const Slot slot = spins.slot(x, y);
-      words[slot.word] ^= static_cast<std::uint32_t>(*label++ ^ spins.label_in(words, slot)) << slot.shift;
+  with_bits(spins, [&](auto bits) {
+    for (int y = first_row; label != labels.end(); ++y) {
+      for (int x = 0; x < spins.width; ++x) {
+        const Slot slot = spins.slot<bits>(x, y);
+        words[slot.word] ^= static_cast<std::uint32_t>(*label++ ^ label_in<bits>(words, slot)) << slot.shift;
+      }
     }
-  }
+  });
 }
 
 }  // namespace julesz

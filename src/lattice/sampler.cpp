@@ -15,7 +15,7 @@ ClusterWords count_cluster_words(const LatticeOptions& options) {
   const BondPlanes bonds{nullptr, options.size.width, options.size.height};
   const int lattices = options.lattices();
   return {2 * bonds.plane_words() * lattices, bonds.sites() * lattices,
-          ceil_div<std::int64_t>(bonds.sites(), 4) * lattices};
+          ClusterSweeps::fresh_words(planes_of(options)) * lattices};
 }
 
 HeatBath choose_rule(const LatticeOptions& options) {
