@@ -42,13 +42,24 @@ void Scheduler::begin_job(std::string_view job, const MemoryPlan& plan) {
   if (plan != last_plan_) pool_.trim();
   last_plan_ = plan;
 
+  require_on_device(job, 0, bytes_on_device(plan));
   const std::int64_t on_host = plan.host + plan.mirrored;
-  const std::int64_t on_device = plan.device + (stream_ ? plan.mirrored : on_host);
-  if (options_.memory_limit > 0) require(job, on_device, options_.memory_limit, device().id);
-  if (on_device - pool_.idle_bytes() > kAlwaysFits) {
-    require(job, on_device, backend_->available_memory() + pool_.idle_bytes(), device().id);
-  }
   if (stream_ && on_host > kAlwaysFits) require(job, on_host, available_host_memory(), "the host");
+}
+
+void Scheduler::extend_job(std::string_view job, std::int64_t bytes) {
+  require_on_device(job, bytes_on_device(last_plan_), bytes);
+}
+
+std::int64_t Scheduler::bytes_on_device(const MemoryPlan& plan) const {
+  return plan.device + plan.mirrored + (stream_ ? plan.shared : plan.host);
+}
+
+void Scheduler::require_on_device(std::string_view job, std::int64_t held, std::int64_t more) const {
+  if (options_.memory_limit > 0) require(job, held + more, options_.memory_limit, device().id);
+  if (more - pool_.idle_bytes() > kAlwaysFits) {
+    require(job, held + more, held + backend_->available_memory() + pool_.idle_bytes(), device().id);
+  }
 }
 
 void Scheduler::checkpoint(double share_done) {

@@ -19,6 +19,7 @@ struct MemoryPlan {
   std::int64_t device = 0;    ///< From `allocate` and `upload`.
   std::int64_t host = 0;      ///< Scratch on the host.
   std::int64_t mirrored = 0;  ///< From `mirror` and `share`: on the host, and on a GPU as well.
+  std::int64_t shared = 0;    ///< From `share`, of arrays that the caller holds already: on a GPU only.
 
   bool operator==(const MemoryPlan&) const = default;
 };
@@ -35,6 +36,9 @@ class Scheduler {
   /// Comes first in every job. Throws OutOfMemory, naming `job` and the bytes, if the plan cannot fit.
   void begin_job(std::string_view job, const MemoryPlan& plan);
 
+  /// For a job whose needs depend on its data. Throws OutOfMemory unless the device can hold `bytes` more.
+  void extend_job(std::string_view job, std::int64_t bytes);
+
   /// Reports progress and takes cancellation. It also keeps the host from running far ahead of the device.
   void checkpoint(double share_done);
 
@@ -48,6 +52,13 @@ class Scheduler {
       operation.run(*stream_);
     }
     if (start) timings_.push_back({Operation::kName, std::move(start), mark()});
+  }
+
+  /// For a layout that differs by device: a question is a struct with an `answer(const Workers&)` and an
+  /// `answer(Stream)`.
+  template <class Question>
+  [[nodiscard]] auto ask(const Question& question) const {
+    return stream_ ? question.answer(*stream_) : question.answer(workers_);
   }
 
   /// The contents are undefined.
@@ -70,24 +81,30 @@ class Scheduler {
   }
 
   template <class T>
-  Buffer<T> upload(const std::vector<T>& values) {
+  Buffer<T> upload(std::span<const T> values) {
     Buffer<T> buffer = allocate<T>(std::ssize(values));
     if (!values.empty()) backend_->upload(buffer.data(), values.data(), buffer.bytes());
     return buffer;
+  }
+
+  template <class T>
+  Buffer<T> upload(const std::vector<T>& values) {
+    return upload(std::span(values));
   }
 
   /// A buffer to fill and then download to `host`. On the CPU it is `host` itself, and nothing is copied.
   template <class T>
   Buffer<T> mirror(std::span<T> host) {
     if (stream_) return allocate<T>(std::ssize(host));
-    return {BufferPool::Block(host.data(), {}), std::ssize(host)};
+    return {BufferPool::Block(const_cast<std::remove_const_t<T>*>(host.data()), {}), std::ssize(host)};
   }
 
   /// A buffer to read `host` through. On the CPU it is `host` itself, which must outlive it.
   template <class T>
   Buffer<T> share(std::span<T> host) {
     Buffer<T> buffer = mirror(host);
-    if (stream_ && !host.empty()) backend_->upload(buffer.data(), host.data(), buffer.bytes());
+    auto* device = const_cast<std::remove_const_t<T>*>(buffer.data());
+    if (stream_ && !host.empty()) backend_->upload(device, host.data(), buffer.bytes());
     return buffer;
   }
 
@@ -98,10 +115,15 @@ class Scheduler {
   }
 
   template <class T>
-  std::vector<T> download(const Buffer<T>& buffer) {
-    std::vector<T> values(buffer.size());
-    download(buffer, std::span(values));
+  std::vector<T> download(const T* from, std::int64_t count) {
+    std::vector<T> values(count);
+    if (count > 0) backend_->download(values.data(), from, count * static_cast<std::int64_t>(sizeof(T)));
     return values;
+  }
+
+  template <class T>
+  std::vector<T> download(const Buffer<T>& buffer) {
+    return download(buffer.data(), buffer.size());
   }
 
   std::unique_ptr<Marker> mark() { return backend_->mark(); }
@@ -114,6 +136,9 @@ class Scheduler {
     std::unique_ptr<Marker> start;
     std::unique_ptr<Marker> end;
   };
+
+  [[nodiscard]] std::int64_t bytes_on_device(const MemoryPlan& plan) const;
+  void require_on_device(std::string_view job, std::int64_t held, std::int64_t more) const;
 
   ContextOptions options_;
   Workers workers_;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <limits>
+
+#include "julesz/inference.hpp"
+#include "runtime/scheduler.hpp"
+
+namespace julesz {
+
+/// The record of a run, and the reasons to stop that all methods share. The clock starts when it is made.
+class Search {
+ public:
+  Search(Scheduler& scheduler, const SolveOptions& options);
+
+  /// Starts a method, with `iterations` unless the options say how many. Methods may follow one another.
+  void begin(Method method, std::int64_t iterations);
+  /// The condition of a method's loop. It counts an iteration, reports progress and takes cancellation.
+  /// False once the run has converged, or is out of iterations or time.
+  bool next_iteration();
+  /// The iterations that this method has started, and the most that it may.
+  [[nodiscard]] std::int64_t iteration() const { return iteration_; }
+  [[nodiscard]] std::int64_t iteration_limit() const { return limit_; }
+  [[nodiscard]] bool out_of_time() const;
+
+  /// True if the labelling with this energy is the first or the best so far, and so should be kept.
+  bool offer(double energy);
+  /// Closing the gap to the best energy counts as convergence.
+  void raise_bound(double bound);
+  void set_log_z(double log_z) { summary_.log_z = log_z; }
+  void converge() { summary_.converged = true; }
+
+  [[nodiscard]] const SolveOptions& options() const { return options_; }
+  [[nodiscard]] const SolveSummary& so_far() const { return summary_; }
+  [[nodiscard]] SolveSummary finish();
+
+ private:
+  [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - start_; }
+  void record();
+
+  Scheduler& scheduler_;
+  SolveOptions options_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  SolveSummary summary_{.energy = std::numeric_limits<double>::infinity()};
+  std::int64_t iteration_ = 0;
+  std::int64_t limit_ = 0;
+};
+
+}  // namespace julesz

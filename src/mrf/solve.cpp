@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include "julesz/errors.hpp"
+#include "mrf/solvers.hpp"
+
+namespace julesz {
+namespace {
+
+template <class Cost>
+GridResult run_method(const Grid<Cost>& /*grid*/, Search& search) {
+  switch (search.options().method) {
+    default:
+      throw InvalidArgument(fmt::format("{} cannot solve a grid model", name_of(search.options().method)));
+  }
+}
+
+}  // namespace
+
+template <class Cost>
+GridSolution solve(Context& context, const GridModel<Cost>& model, const SolveOptions& options) {
+  Scheduler& scheduler = context.scheduler();
+  Search search(scheduler, options);
+  const Grid<Cost> grid(scheduler, model);
+  const GridResult result = run_method(grid, search);
+  GridSolution solution{{}, scheduler.download(result.labels), scheduler.download(result.marginals)};
+  static_cast<SolveSummary&>(solution) = search.finish();
+  return solution;
+}
+
+template <class Cost>
+double energy_of(Context& context, const GridModel<Cost>& model, std::span<const std::int32_t> labels) {
+  const Grid<Cost> grid(context.scheduler(), model);
+  if (labels.empty()) throw InvalidArgument("the labelling is empty");
+  return grid.energy(grid.first_labels(labels));
+}
+
+std::vector<float> posterior_mean(const GridSolution& solution) {
+  if (solution.marginals.empty()) throw InvalidArgument("the posterior mean needs marginals");
+  const std::size_t labels = solution.marginals.size() / solution.labels.size();
+  std::vector<float> means(solution.labels.size());
+  for (std::size_t site = 0; site < means.size(); ++site) {
+    for (std::size_t label = 1; label < labels; ++label) {
+      means[site] += static_cast<float>(label) * solution.marginals[site * labels + label];
+    }
+  }
+  return means;
+}
+
+template GridSolution solve(Context&, const GridModel<std::int32_t>&, const SolveOptions&);
+template GridSolution solve(Context&, const GridModel<float>&, const SolveOptions&);
+template double energy_of(Context&, const GridModel<std::int32_t>&, std::span<const std::int32_t>);
+template double energy_of(Context&, const GridModel<float>&, std::span<const std::int32_t>);
+
+}  // namespace julesz

@@ -1,0 +1,2 @@
+julesz_add_tests(mrf_tests
+  grid_test.cpp)
