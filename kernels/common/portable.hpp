@@ -33,6 +33,17 @@ JULESZ_RULE constexpr T larger(T a, T b) {
   return a > b ? a : b;
 }
 
+/// Choices as functions, so that a rule can make them in each lane of a vector.
+template <class T>
+JULESZ_RULE constexpr T if_less(T a, T b, T then, T otherwise) {
+  return a < b ? then : otherwise;
+}
+
+template <class T>
+JULESZ_RULE constexpr T if_equal(T a, T b, T then, T otherwise) {
+  return a == b ? then : otherwise;
+}
+
 template <class T>
 JULESZ_RULE constexpr T clamped(T value, T low, T high) {
   return smaller(larger(value, low), high);
