@@ -9,6 +9,10 @@ set(commands
   commands/lattice/checkpoints.cpp
   commands/lattice/options.cpp
   commands/lattice/report.cpp
+  commands/solve.cpp
+  commands/solve/files.cpp
+  commands/solve/options.cpp
+  commands/solve/report.cpp
   commands/synth.cpp)
 
 add_executable(julesz_command main.cpp arguments.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})

@@ -23,6 +23,14 @@ std::optional<Number> parse_between(std::string_view text, Number smallest, Numb
 
 }  // namespace
 
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
+    parts.push_back(text.substr(start, text.find(separator, start) - start));
+  }
+  return parts;
+}
+
 std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t largest,
                                  std::uint64_t smallest) {
   if (const auto number = parse_between(text, smallest, largest)) return *number;

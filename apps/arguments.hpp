@@ -1,12 +1,21 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "julesz/image.hpp"
 
 namespace julesz::app {
+
+/// The text of each option that was given, by its long name.
+using GivenOptions = std::map<std::string, std::string, std::less<>>;
+
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// A decimal number from `smallest` to `largest`. CLI11 would read 010 as eight, and wrap or clip what does not fit.
 /// Throws InvalidArgument, naming `option`.

@@ -5,6 +5,7 @@
 #include <map>
 #include <string_view>
 
+#include "apps/arguments.hpp"
 #include "apps/invocation.hpp"
 
 namespace julesz::app {
@@ -19,6 +20,28 @@ struct Command {
   /// Declares the subcommand's own arguments.
   Action (*define)(CLI::App&);
 };
+
+struct Help {
+  const char* group;
+  const char* names;
+  const char* value;
+  const char* description;
+};
+
+/// For a subcommand that parses the text of its options itself.
+inline Action define_from_table(CLI::App& parser, std::span<const Help> options,
+                                Report (*run)(const GivenOptions&, const Invocation&)) {
+  for (const Help& option : options) {
+    parser.add_option(option.names)->description(option.description)->option_text(option.value)->group(option.group);
+  }
+  return [&parser, run](const Invocation& invocation) {
+    GivenOptions given;
+    for (const CLI::Option* option : parser.get_options()) {
+      if (option->count() > 0) given[option->get_name()] = option->results().back();
+    }
+    return run(given, invocation);
+  };
+}
 
 /// Every subcommand, by name.
 inline std::map<std::string_view, Command>& commands() {

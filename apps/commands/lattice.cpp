@@ -17,13 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Help {
-  const char* group;
-  const char* names;
-  const char* value;
-  const char* description;
-};
-
 constexpr std::array<Help, 21> kOptions = {{
     {"Model", "--model", "NAME", "ising (default) or potts"},
     {"Model", "--q", "Q", "The Potts model's states, 2 to 256 (default: 3)"},
@@ -150,18 +143,7 @@ Report run(const GivenOptions& given, const Invocation& invocation) {
   return report_runs(runs, work, device);
 }
 
-Action define(CLI::App& parser) {
-  for (const Help& option : kOptions) {
-    parser.add_option(option.names)->description(option.description)->option_text(option.value)->group(option.group);
-  }
-  return [&parser](const Invocation& invocation) {
-    GivenOptions given;
-    for (const CLI::Option* option : parser.get_options()) {
-      if (option->count() > 0) given[option->get_name()] = option->results().back();
-    }
-    return run(given, invocation);
-  };
-}
+Action define(CLI::App& parser) { return define_from_table(parser, kOptions, run); }
 
 const Registration kLattice({.name = "lattice",
                              .description = "Sample the Ising or Potts model, and measure it",

@@ -1,9 +1,11 @@
 // Line plots as SVG, in the library julesz::io.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +32,8 @@ struct Panel {
   std::string y_label;
   bool logarithmic_x = false;
   std::vector<Curve> curves;
+  bool logarithmic_y = false;
+  std::optional<std::array<double, 2>> y_range;  ///< In place of the range of the curves.
 };
 
 struct Figure {

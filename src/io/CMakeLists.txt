@@ -12,9 +12,13 @@ add_library(julesz_io STATIC
   lattice_plot.cpp
   lattice_series.cpp
   matrix.cpp
+  model_folder.cpp
+  npy.cpp
+  npy_header.cpp
   plot.cpp
   plot_axis.cpp
-  read_image.cpp)
+  read_image.cpp
+  trace_plot.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
   PRIVATE julesz_internal nlohmann_json::nlohmann_json OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)

@@ -26,9 +26,10 @@ constexpr int kHeight = 220;
 constexpr int kHeadHeight = 64;
 constexpr std::size_t kStretches = 2 * std::size_t{kWidth};
 
-/// Okabe and Ito's palette.
+/// Okabe and Ito's palette, and then three of Tol's colours.
 const char* colour_of(const Curve& curve) {
-  constexpr std::array kColours = {"#333333", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
+  constexpr std::array kColours = {"#333333", "#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                   "#e69f00", "#56b4e9", "#882255", "#999933", "#332288"};
   return kColours[static_cast<std::size_t>(curve.colour) % kColours.size()];
 }
 
@@ -100,14 +101,17 @@ std::string draw_curve(const Curve& curve, const PlotAxis& across, const PlotAxi
 
 std::string draw_panel(const Panel& panel) {
   PlotAxis across(0, kWidth, panel.logarithmic_x);
-  PlotAxis up(kHeight, 0, false);
+  PlotAxis up(kHeight, 0, panel.logarithmic_y);
+  if (panel.y_range) {
+    for (const double end : *panel.y_range) up.include(end);
+  }
   for (const Curve& curve : panel.curves) {
     if (curve.x.size() != curve.y.size() || (!curve.errors.empty() && curve.errors.size() != curve.y.size())) {
       throw InvalidArgument(fmt::format("the arrays of the curve '{}' differ in length", curve.label));
     }
     for (std::size_t index = 0; index < curve.y.size(); ++index) {
       across.include(curve.x[index]);
-      if (curve.style == CurveStyle::kGuide || !across.can_show(curve.x[index])) continue;
+      if (panel.y_range || curve.style == CurveStyle::kGuide || !across.can_show(curve.x[index])) continue;
       const double error = curve.errors.empty() ? 0 : curve.errors[index];
       for (const double offset : {-error, 0.0, error}) up.include(curve.y[index] + offset);
     }

@@ -16,14 +16,6 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kSamplerChoices = {kLatticeSamplerNames[0], kLatticeSamplerNames[1], "both"};
 
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {
-    parts.push_back(text.substr(start, text.find(separator, start) - start));
-  }
-  return parts;
-}
-
 /// A comma list of numbers, `critical` and FROM:TO:COUNT, as inverse temperatures.
 std::vector<double> parse_betas(std::string_view option, std::string_view text, const LatticeOptions& model) {
   const bool inverse = option == "--temperature";

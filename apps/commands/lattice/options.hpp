@@ -1,16 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <string>
 #include <vector>
 
+#include "apps/arguments.hpp"
 #include "julesz/lattice.hpp"
 
 namespace julesz::app {
-
-/// The text of each option that was given, by its long name.
-using GivenOptions = std::map<std::string, std::string, std::less<>>;
 
 /// The runs that the options ask for, not yet started: one, or two for `--sampler both`. Throws InvalidArgument.
 std::vector<LatticeRun> plan_runs(const GivenOptions& given);
