@@ -7,8 +7,13 @@ namespace julesz {
 namespace {
 
 template <class Cost>
-GridResult run_method(const Grid<Cost>& /*grid*/, Search& search) {
+GridResult run_method(const Grid<Cost>& grid, Search& search) {
   switch (search.options().method) {
+    case Method::kBp:
+      return solve_by_bp(grid, search);
+    case Method::kAuto:
+    case Method::kTrws:
+      return solve_by_trws(grid, search);
     default:
       throw InvalidArgument(fmt::format("{} cannot solve a grid model", name_of(search.options().method)));
   }

@@ -12,4 +12,10 @@ struct GridResult {
   Buffer<float> marginals;  ///< height x width x labels, if the task asks for them.
 };
 
+/// Min-sum or sum-product, as the task asks.
+template <class Cost>
+GridResult solve_by_bp(const Grid<Cost>& grid, Search& search);
+template <class Cost>
+GridResult solve_by_trws(const Grid<Cost>& grid, Search& search);
+
 }  // namespace julesz

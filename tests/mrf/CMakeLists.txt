@@ -1,2 +1,3 @@
 julesz_add_tests(mrf_tests
-  grid_test.cpp)
+  grid_test.cpp
+  messages_test.cpp)

@@ -22,6 +22,8 @@ class DeviceTest : public ::testing::TestWithParam<std::string> {
     }
   }
 
+  Context& context() { return context_.value(); }
+
   /// What `compute(context)` returns on this device, which must be what it returns on one scalar CPU thread.
   template <class Compute>
   auto same_as_scalar(const Compute& compute) {

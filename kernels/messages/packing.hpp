@@ -1,0 +1,113 @@
+// Moving one site's values into and out of the layout. A `Team` shares out its labels: one thread on the CPU, and a
+// few on a GPU.
+#pragma once
+
+#include "kernels/messages/operations.hpp"
+
+namespace julesz {
+
+/// `cost - least` without overflow.
+template <class Cost>
+JULESZ_RULE float cost_above(Cost cost, Cost least) {
+  if constexpr (std::is_integral_v<Cost>) {
+    if (cost == kForbidden<Cost>) return kForbidden<float>;
+    return static_cast<float>(static_cast<std::uint32_t>(cost) - static_cast<std::uint32_t>(least));
+  } else {
+    return cost - least;
+  }
+}
+
+/// Slots off the grid get a site that can take only its first label, and so adds nothing to any sum.
+template <class Cost, class Value, class Team>
+JULESZ_RULE void pack_site(const PackGrid<Cost, Value>& job, int x, int y, const Place& place, const Team& team) {
+  const GridCosts<Cost>& costs = job.costs;
+  const int labels = costs.labels;
+  const std::int64_t lanes = job.grid.layout.lanes;
+  const float limit = job.limit;
+  const float scale = job.scale;
+  const auto packed = [&](float cost) { return static_cast<Value>(smaller(cost, limit) * scale); };
+  Value* row = job.grid.unary + place.row;
+  Cost least = kForbidden<Cost>;
+  if (costs.contains(x, y)) {
+    const Cost* unary = costs.unary_at(y * costs.width + x);
+    for (int label = team.rank; label < labels; label += Team::kSize) least = smaller(least, unary[label]);
+    least = smaller(team.least(least), std::numeric_limits<Cost>::max());
+    for (int label = team.rank; label < labels; label += Team::kSize) {
+      row[label * lanes] = packed(cost_above(unary[label], least));
+    }
+  } else {
+    for (int label = team.rank; label < labels; label += Team::kSize)
+      row[label * lanes] = packed(label == 0 ? 0 : limit);
+  }
+  if (team.rank != 0) return;
+  double weights = 0;
+  JULESZ_UNROLL
+  for (int axis = 0; axis < 2; ++axis) {
+    const Cost weight = costs.weight(axis, x, y);
+    job.grid.weights[axis][place.slot] = static_cast<Value>(weight);
+    weights += weight;
+  }
+  job.grid.choices[place.slot] = 0;
+  if (job.offsets != nullptr && costs.contains(x, y))
+    job.offsets[y * costs.width + x] = least + weights * job.least_pair;
+}
+
+/// (x, y) is a coarse site.
+template <class Cost, class Team>
+JULESZ_RULE void coarsen_site(const CoarsenGrid<Cost>& job, int x, int y, const Team& team) {
+  const GridCosts<Cost>& fine = job.costs;
+  const int width = ceil_div(fine.width, 2);
+  // Along an odd side the last site stands for its missing neighbour too.
+  const int right = smaller(2 * x + 1, fine.width - 1);
+  const int below = smaller(2 * y + 1, fine.height - 1);
+  const Cost* upper[] = {fine.unary_at(2 * y * fine.width + 2 * x), fine.unary_at(2 * y * fine.width + right)};
+  const Cost* lower[] = {fine.unary_at(below * fine.width + 2 * x), fine.unary_at(below * fine.width + right)};
+  float* __restrict unary = job.unary + (std::int64_t{y} * width + x) * fine.labels;
+  for (int label = team.rank; label < fine.labels; label += Team::kSize) {
+    unary[label] = 0.5F * (as_real<float>(upper[0][label]) + as_real<float>(upper[1][label]) +
+                           as_real<float>(lower[0][label]) + as_real<float>(lower[1][label]));
+  }
+  if (team.rank != 0) return;
+  const auto mean = [](Cost a, Cost b) { return 0.5F * (static_cast<float>(a) + static_cast<float>(b)); };
+  if (x + 1 < width) {
+    job.weights[kRight][y * (width - 1) + x] =
+        mean(fine.weight(kRight, right, 2 * y), fine.weight(kRight, right, below));
+  }
+  if (below + 1 < fine.height) {
+    job.weights[kDown][y * width + x] = mean(fine.weight(kDown, 2 * x, below), fine.weight(kDown, right, below));
+  }
+}
+
+template <class Value, class Team>
+JULESZ_RULE void inherit_site(const InheritMessages<Value>& job, const Place& place, const Place& parent,
+                              const Team& team) {
+  const std::int64_t lanes = job.grid.layout.lanes;
+  const int labels = job.grid.labels;
+  JULESZ_UNROLL
+  for (int axis = 0; axis < 2; ++axis) {
+    const bool present = job.grid.weights[axis][place.slot] != 0;
+    const Value* from = job.coarse.messages[axis] + parent.row;
+    Value* to = job.grid.messages[axis] + place.row;
+    for (int label = team.rank; label < labels; label += Team::kSize)
+      to[label * lanes] = present ? from[label * lanes] : 0;
+  }
+}
+
+template <class Value>
+JULESZ_RULE ReportSums collect_site(const CollectReport<Value>& job, int site, const Place& place) {
+  const MessageGrid<Value>& grid = job.grid;
+  job.labels[site] = static_cast<std::int32_t>(grid.choices[place.slot]);
+  return {job.offsets[site], static_cast<double>(grid.terms[place.slot]),
+          grid.beliefs == nullptr ? 0.0 : grid.changes[place.slot]};
+}
+
+template <class Team>
+JULESZ_RULE void unpack_site(const UnpackBeliefs& job, int x, int y, const Place& place, const Team& team) {
+  const MessageGrid<float>& grid = job.grid;
+  float* marginal = job.marginals + (std::int64_t{y} * grid.layout.width + x) * grid.labels;
+  for (int label = team.rank; label < grid.labels; label += Team::kSize) {
+    marginal[label] = grid.beliefs[place.row + std::int64_t{label} * grid.layout.lanes];
+  }
+}
+
+}  // namespace julesz
