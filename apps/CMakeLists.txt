@@ -13,6 +13,7 @@ set(commands
   commands/solve/files.cpp
   commands/solve/options.cpp
   commands/solve/report.cpp
+  commands/stereo.cpp
   commands/synth.cpp)
 
 add_executable(julesz_command main.cpp arguments.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})

@@ -68,4 +68,20 @@ void check_distinct(const std::filesystem::path& output, const std::filesystem::
   }
 }
 
+void check_outputs(const GivenOptions& given, std::initializer_list<std::string_view> options,
+                   const std::vector<std::filesystem::path>& inputs) {
+  GivenOptions taken;
+  for (const std::string_view option : options) {
+    const auto entry = given.find(option);
+    if (entry == given.end()) continue;
+    for (const std::filesystem::path& input : inputs) check_distinct(entry->second, input);
+    for (const auto& [other, path] : taken) {
+      if (!same_file(entry->second, path)) continue;
+      throw InvalidArgument(fmt::format("{} and {} name the same file, '{}'", other, option, entry->second));
+    }
+    check_replaceable(entry->second);
+    taken.insert(*entry);
+  }
+}
+
 }  // namespace julesz::app

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "apps/arguments.hpp"
 #include "julesz/context.hpp"
 #include "julesz/image.hpp"
 
@@ -42,5 +43,9 @@ bool same_file(const std::filesystem::path& first, const std::filesystem::path& 
 
 /// Throws InvalidArgument if writing `output` would destroy `input`.
 void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);
+
+/// Throws InvalidArgument if a file that one of `options` names cannot be written, or is another's, or is an input.
+void check_outputs(const GivenOptions& given, std::initializer_list<std::string_view> options,
+                   const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace julesz::app

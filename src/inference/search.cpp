@@ -12,7 +12,8 @@ std::optional<double> SolveSummary::gap() const {
   return energy <= *lower_bound ? 0 : (energy - *lower_bound) / std::abs(*lower_bound);
 }
 
-Search::Search(Scheduler& scheduler, const SolveOptions& options) : scheduler_(scheduler), options_(options) {
+Search::Search(Scheduler& scheduler, const SolveOptions& options, std::pair<double, double> progress)
+    : scheduler_(scheduler), options_(options), progress_(progress) {
   validate(options);
 }
 
@@ -27,7 +28,8 @@ bool Search::out_of_time() const { return options_.time_limit.count() > 0 && ela
 
 bool Search::next_iteration() {
   if (summary_.converged || iteration_ >= limit_ || (iteration_ > 0 && out_of_time())) return false;
-  scheduler_.checkpoint(static_cast<double>(iteration_) / static_cast<double>(limit_));
+  scheduler_.checkpoint(
+      std::lerp(progress_.first, progress_.second, static_cast<double>(iteration_) / static_cast<double>(limit_)));
   ++iteration_;
   ++summary_.iterations;
   return true;

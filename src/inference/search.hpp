@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <limits>
+#include <utility>
 
 #include "julesz/inference.hpp"
 #include "runtime/scheduler.hpp"
@@ -11,7 +12,8 @@ namespace julesz {
 /// The record of a run, and the reasons to stop that all methods share. The clock starts when it is made.
 class Search {
  public:
-  Search(Scheduler& scheduler, const SolveOptions& options);
+  /// `progress` is the part of the job that the run makes up.
+  Search(Scheduler& scheduler, const SolveOptions& options, std::pair<double, double> progress = {0, 1});
 
   /// Starts a method, with `iterations` unless the options say how many. Methods may follow one another.
   void begin(Method method, std::int64_t iterations);
@@ -40,6 +42,7 @@ class Search {
 
   Scheduler& scheduler_;
   SolveOptions options_;
+  std::pair<double, double> progress_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   SolveSummary summary_{.energy = std::numeric_limits<double>::infinity()};
   std::int64_t iteration_ = 0;

@@ -7,6 +7,7 @@ find_package(ZLIB REQUIRED)
 add_library(julesz_io STATIC
   checkpoint.cpp
   decoding_plan.cpp
+  disparities.cpp
   encode_image.cpp
   lattice_picture.cpp
   lattice_plot.cpp

@@ -91,10 +91,11 @@ void Grid<Cost>::survey_all() {
   pairwise_range_ = survey(costs_.pairwise, std::ssize(pairwise_), "pairwise");
   for (int direction = 0; direction < kDirections; ++direction) {
     const std::int64_t edges = count_edges(costs_.width, costs_.height, direction);
+    if (edges == 0) continue;
     if (costs_.weights[direction] != nullptr) {
       weight_range_.add(survey(costs_.weights[direction], edges, kWeightNames[direction]));
       if (weight_range_.forbids) throw InvalidArgument(fmt::format("{} must be finite", kWeightNames[direction]));
-    } else if (direction <= kDown && edges > 0) {
+    } else if (direction <= kDown) {
       weight_range_.add({.lowest = 1, .highest = 1});
     }
   }

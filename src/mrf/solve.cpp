@@ -51,6 +51,12 @@ std::vector<float> posterior_mean(const GridSolution& solution) {
   return means;
 }
 
+template <class Cost>
+GridResult solve_on_device(const Grid<Cost>& grid, Search& search) {
+  return run_method(grid, search);
+}
+
+template GridResult solve_on_device(const Grid<std::int32_t>&, Search&);
 template GridSolution solve(Context&, const GridModel<std::int32_t>&, const SolveOptions&);
 template GridSolution solve(Context&, const GridModel<float>&, const SolveOptions&);
 template double energy_of(Context&, const GridModel<std::int32_t>&, std::span<const std::int32_t>);

@@ -12,6 +12,10 @@ struct GridResult {
   Buffer<float> marginals;  ///< height x width x labels, if the task asks for them.
 };
 
+/// Runs the method that the search's options name.
+template <class Cost>
+GridResult solve_on_device(const Grid<Cost>& grid, Search& search);
+
 /// Min-sum or sum-product, as the task asks.
 template <class Cost>
 GridResult solve_by_bp(const Grid<Cost>& grid, Search& search);

@@ -1,0 +1,1 @@
+target_sources(julesz PRIVATE stereo.cpp)

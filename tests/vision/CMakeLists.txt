@@ -1,0 +1,1 @@
+julesz_add_tests(vision_tests stereo_test.cpp)
