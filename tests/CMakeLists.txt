@@ -12,6 +12,7 @@ function(julesz_add_tests name)
 endfunction()
 
 add_subdirectory(estimates)
+add_subdirectory(graphs)
 add_subdirectory(kernels)
 add_subdirectory(lattice)
 add_subdirectory(mrf)

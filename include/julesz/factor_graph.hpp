@@ -2,11 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "julesz/grid_model.hpp"
 #include "julesz/inference.hpp"
 
 namespace julesz {
+
+inline constexpr int kMaxGraphVariables = 1 << 26;
+inline constexpr int kMaxGraphLabels = 1 << 20;
+inline constexpr double kMaxGraphCost = 1e100;
 
 struct Factor {
   std::vector<int> variables;
@@ -28,10 +34,21 @@ struct FactorGraph {
   std::vector<Observation> evidence;
 };
 
+/// Throws InvalidArgument, naming what is wrong with a count, a scope, a cost or an observation.
+void validate(const FactorGraph& graph);
+
+/// Infinite if the labels are forbidden, or go against the evidence. Throws InvalidArgument.
+double energy_of(const FactorGraph& graph, std::span<const std::int32_t> labels);
+
+/// The same energy, with site (x, y) as variable y * width + x. Throws InvalidArgument or OutOfMemory.
+template <class Cost>
+FactorGraph to_factor_graph(const GridModel<Cost>& model);
+
 using GraphSolution = Solution<double>;
 
 /// Runs on the context's host threads, whatever its device.
-/// Throws InvalidArgument for a bad model, or one that the method cannot solve; OutOfMemory; or Cancelled.
+/// Throws InvalidArgument for a bad model, one that the method cannot solve, or one that proves to forbid every
+/// labelling. Also throws OutOfMemory or Cancelled.
 GraphSolution solve(Context& context, const FactorGraph& graph, const SolveOptions& options = {});
 
 }  // namespace julesz

@@ -22,6 +22,8 @@ enum class Purpose : std::uint8_t {
   kGibbsRim,
   kBonds,
   kClusterLabels,
+  kEliminationOrder,
+  kGraphGibbs,
 };
 
 using RandomBlock = PhiloxBlock<std::uint32_t>;

@@ -3,4 +3,5 @@ target_sources(julesz PRIVATE
   message_units.cpp
   messages.cpp
   pair_tables.cpp
-  solve.cpp)
+  solve.cpp
+  via_graph.cpp)

@@ -2,6 +2,7 @@
 
 #include "julesz/errors.hpp"
 #include "mrf/solvers.hpp"
+#include "mrf/via_graph.hpp"
 
 namespace julesz {
 namespace {
@@ -26,6 +27,7 @@ GridSolution solve(Context& context, const GridModel<Cost>& model, const SolveOp
   Scheduler& scheduler = context.scheduler();
   Search search(scheduler, options);
   const Grid<Cost> grid(scheduler, model);
+  if (needs_graph(options)) return solve_via_graph(scheduler, model, search, options.method);
   const GridResult result = run_method(grid, search);
   GridSolution solution{{}, scheduler.download(result.labels), scheduler.download(result.marginals)};
   static_cast<SolveSummary&>(solution) = search.finish();
