@@ -5,6 +5,7 @@ target_sources(julesz PRIVATE
   elimination_order.cpp
   factor_graph.cpp
   feasibility.cpp
+  gaussian_bp.cpp
   generalized_bp.cpp
   local_moves.cpp
   mean_field.cpp
@@ -14,5 +15,7 @@ target_sources(julesz PRIVATE
   plaquettes.cpp
   propagation.cpp
   region_beliefs.cpp
+  shares.cpp
   solve.cpp
+  sparse_matrix.cpp
   table_loops.cpp)

@@ -131,8 +131,7 @@ void consider(const Model& model, std::vector<int> order, std::optional<Eliminat
     for (const int neighbour : model.neighbours()[variable]) {
       if (steps[neighbour] > step) scope.push_back(steps[neighbour]);
     }
-    std::ranges::sort(scope);
-    scope.erase(std::unique(scope.begin(), scope.end()), scope.end());
+    sort_uniquely(scope);
     double entries = 1;
     for (const int later : scope) entries *= model.counts()[order[later]];
     plan.message_entries += entries;

@@ -7,9 +7,9 @@ void propagate_on_plaquettes(Job& job) {
   // One pass of the inner loop nearly always does. With enough of them, the free energy can only fall.
   constexpr int kPatience = 100;
   constexpr int kMostPasses = 8;
-  job.search.begin(Method::kGbp, 1000);
   RegionBeliefs beliefs(job.model, job.wants_marginals() ? job.temperature() : 0,
                         [&](int variable, int label) { return job.lean(variable, label); });
+  job.search.begin(Method::kGbp, job.patient_iterations());
   Labels labels;
   int passes = 1;
   double earlier_movement = kInfinity;

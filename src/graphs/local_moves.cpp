@@ -96,7 +96,7 @@ void iterate_conditional_modes(Job& job) {
 }
 
 void anneal(Job& job, Labels labels) {
-  job.search.begin(Method::kAnneal, 1000);
+  job.search.begin(Method::kAnneal, job.patient_iterations());
   Walker walker(job.model, descend(job.model, std::move(labels)));
   job.offer(walker.labels());
   // From where most variables can leave a local minimum to where few can.
@@ -115,7 +115,7 @@ void anneal(Job& job, Labels labels) {
 }
 
 void sample_gibbs(Job& job) {
-  job.search.begin(Method::kGibbs, 10'000);
+  job.search.begin(Method::kGibbs, job.patient_iterations());
   Walker walker(job.model, first_labelling(job));
   if (!job.wants_marginals()) {
     job.offer(walker.labels());

@@ -29,11 +29,10 @@ class Model {
   [[nodiscard]] int variables() const { return static_cast<int>(counts_.size()); }
   /// Each variable's number of labels.
   [[nodiscard]] std::span<const int> counts() const { return counts_; }
-  /// Those of two variables or more.
+  /// Those of two variables or more, in the order of their scopes.
   [[nodiscard]] std::span<const Factor> factors() const { return factors_; }
   [[nodiscard]] const std::vector<double>& unary() const { return unary_; }
   [[nodiscard]] double constant() const { return constant_; }
-  /// In the order of the factors, which is that of their scopes.
   [[nodiscard]] std::span<const Link> links(int variable) const { return links_[variable]; }
   [[nodiscard]] const Neighbours& neighbours() const { return neighbours_; }
 

@@ -4,6 +4,11 @@
 
 namespace julesz::graphs {
 
+void sort_uniquely(std::vector<int>& list) {
+  std::ranges::sort(list);
+  list.erase(std::unique(list.begin(), list.end()), list.end());
+}
+
 Neighbours neighbours_of(int variables, std::span<const Factor> factors) {
   Neighbours graph(variables);
   for (const Factor& factor : factors) {
@@ -11,10 +16,7 @@ Neighbours neighbours_of(int variables, std::span<const Factor> factors) {
       std::ranges::remove_copy(factor.variables, std::back_inserter(graph[variable]), variable);
     }
   }
-  for (std::vector<int>& list : graph) {
-    std::ranges::sort(list);
-    list.erase(std::unique(list.begin(), list.end()), list.end());
-  }
+  for (std::vector<int>& list : graph) sort_uniquely(list);
   return graph;
 }
 
@@ -29,6 +31,21 @@ std::vector<int> breadth_first_order(const Neighbours& graph) {
   for (int root = 0; root < std::ssize(graph); ++root) {
     for (reach(root); next < order.size(); ++next) std::ranges::for_each(graph[order[next]], reach);
   }
+  return order;
+}
+
+std::vector<int> colour_order(const Neighbours& graph) {
+  std::vector<int> colours(graph.size());
+  std::vector<int> barred_for(graph.size() + 1, -1);
+  for (int vertex = 0; vertex < std::ssize(graph); ++vertex) {
+    for (const int neighbour : graph[vertex]) {
+      if (neighbour < vertex) barred_for[colours[neighbour]] = vertex;
+    }
+    while (barred_for[colours[vertex]] == vertex) ++colours[vertex];
+  }
+  std::vector<int> order(graph.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int vertex) { return colours[vertex]; });
   return order;
 }
 

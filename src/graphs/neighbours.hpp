@@ -15,11 +15,16 @@ namespace julesz::graphs {
 /// Each vertex's neighbours, in rising order.
 using Neighbours = std::vector<std::vector<int>>;
 
+void sort_uniquely(std::vector<int>& list);
+
 /// Joins the variables that share a factor.
 Neighbours neighbours_of(int variables, std::span<const Factor> factors);
 
 /// One component after another, each from its first vertex.
 std::vector<int> breadth_first_order(const Neighbours& graph);
+
+/// Colour by colour, under a greedy colouring.
+std::vector<int> colour_order(const Neighbours& graph);
 
 /// Where each vertex comes in `order`, and -1 for those that it leaves out.
 std::vector<int> ranks_in(std::span<const int> order, std::size_t vertices);
@@ -64,7 +69,7 @@ class Sweep {
   template <class Scratch, class Visit>
   void run(Way way, const Visit& visit) const {
     for_each_run(way, [&](std::int64_t begin, std::int64_t end) {
-      Scratch scratch;
+      Scratch scratch{};
       for (std::int64_t step = begin; step < end; ++step) {
         visit(static_cast<int>(way == Way::kForward ? step : begin + end - 1 - step), scratch);
       }

@@ -1,5 +1,6 @@
 // BP, TRW-S (Kolmogorov 2006) and tree-reweighted BP (Wainwright, Jaakkola and Willsky 2005).
 #include "graphs/messages.hpp"
+#include "graphs/shares.hpp"
 #include "graphs/solvers.hpp"
 
 namespace julesz::graphs {
@@ -13,41 +14,6 @@ double damping_for(const Model& model) { return is_forest(model.variables(), mod
 
 Messages start_messages(const Job& job, Messages::Rule rule) {
   return {job.model, std::move(rule), [&](int variable, int label) { return job.lean(variable, label); }};
-}
-
-/// How often each edge is in a spanning forest, when each forest prefers the edges that those before it used least.
-std::vector<double> edge_appearances(const Model& model) {
-  constexpr int kFewestForests = 16;
-  std::vector<double> uses(model.factors().size());
-  std::vector<int> edges(uses.size());
-  std::iota(edges.begin(), edges.end(), 0);
-  std::vector<int> taken;
-  std::vector<int> left;
-  int forests = 0;
-  for (; forests < kFewestForests || (!edges.empty() && uses[edges[0]] == 0); ++forests) {
-    model.workers().throw_if_cancelled();
-    DisjointSets trees(model.variables());
-    taken.clear();
-    left.clear();
-    for (const int edge : edges) {
-      const std::vector<int>& ends = model.factors()[edge].variables;
-      (trees.join(ends[0], ends[1]) ? taken : left).push_back(edge);
-    }
-    for (const int edge : taken) ++uses[edge];
-    std::ranges::merge(left, taken, edges.begin(), [&](int first, int second) { return uses[first] < uses[second]; });
-  }
-  for (double& share : uses) share /= forests;
-  return uses;
-}
-
-std::vector<double> chain_shares(const Model& model) {
-  std::vector<double> shares(model.variables());
-  for (int variable = 0; double& share : shares) {
-    const std::span<const Link> links = model.links(variable++);
-    const auto later = std::ranges::count(links, 0, &Link::position);
-    share = 1 / static_cast<double>(std::max({later, std::ssize(links) - later, std::ptrdiff_t{1}}));
-  }
-  return shares;
 }
 
 void find_marginals(Job& job, std::vector<double> factor_shares) {
@@ -92,7 +58,7 @@ void propagate_beliefs(Job& job) {
 }
 
 void reweight_trees(Job& job) {
-  job.search.begin(Method::kTrws, kIterations);
+  job.search.begin(Method::kTrws, job.patient_iterations());
   if (job.wants_marginals()) {
     find_marginals(job, edge_appearances(job.model));
   } else {

@@ -42,7 +42,8 @@ void RegionBeliefs::assign_costs() {
   model_.reserve("gbp", bytes);
 
   // Each cost goes to the first region that holds it.
-  std::vector<bool> is_assigned(model_.factors().size());
+  const std::span<const Factor> edges = model_.factors();
+  std::vector<bool> is_assigned(edges.size());
   for (int region = 0; const std::vector<int>& scope : regions_.outer) {
     model_.workers().throw_if_cancelled();
     const auto term = [&](int position, int label) {
@@ -51,13 +52,13 @@ void RegionBeliefs::assign_costs() {
     std::vector<double>& costs = costs_.emplace_back();
     outer_sum(scope, model_.counts(), 0.0, term, costs);
     for (std::size_t second = 1; second < scope.size(); ++second) {
-      for (const Link& link : model_.links(scope[second])) {
-        const Factor& edge = model_.factors()[link.factor];
-        if (link.position == 0) break;
-        if (is_assigned[link.factor] || !std::ranges::includes(scope, edge.variables)) continue;
-        is_assigned[link.factor] = true;
-        for (double* cost = costs.data(); const int entry : entries_in(edge.variables, scope, model_.counts())) {
-          *cost++ += edge.costs[entry];
+      for (std::size_t first = 0; first < second; ++first) {
+        const std::vector<int> ends = {scope[first], scope[second]};
+        const auto edge = std::ranges::lower_bound(edges, ends, {}, &Factor::variables);
+        if (edge == edges.end() || edge->variables != ends || is_assigned[edge - edges.begin()]) continue;
+        is_assigned[edge - edges.begin()] = true;
+        for (double* cost = costs.data(); const int entry : entries_in(ends, scope, model_.counts())) {
+          *cost++ += edge->costs[entry];
         }
       }
     }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "graphs/plaquettes.hpp"
 #include "graphs/solvers.hpp"
 #include "julesz/errors.hpp"
 
@@ -29,16 +30,30 @@ bool can_eliminate(const Job& job, const std::optional<EliminationPlan>& plan) {
   }
 }
 
-void approximate(Job& job) {
-  if (job.wants_marginals()) {
-    propagate_beliefs(job);
+void approximate_marginals(Job& job) {
+  propagate_beliefs(job);
+  if (job.search.so_far().converged || job.search.out_of_time() || !job.model.is_pairwise() ||
+      std::ranges::max(job.model.counts()) > kMaxPlaquetteLabels) {
     return;
   }
-  (job.model.is_pairwise() ? reweight_trees : propagate_beliefs)(job);
-  const auto is_close = [&] { return job.search.so_far().gap().value_or(kInfinity) <= job.search.options().gap; };
-  if (is_close()) return;
-  job.offer(descend(job.model, job.best));
-  if (!is_close() && !job.search.out_of_time()) anneal(job, job.best);
+  try {
+    propagate_on_plaquettes(job);
+  } catch (const OutOfMemory&) {
+    // BP's answer stands, and says that it has not converged.
+  }
+}
+
+void approximate_map(Job& job) {
+  const auto goes_on = [&] {
+    job.offer(descend(job.model, job.best));
+    return job.search.so_far().gap().value_or(kInfinity) > job.search.options().gap && !job.search.out_of_time();
+  };
+  if (job.model.is_pairwise()) {
+    reweight_trees(job);
+    if (!goes_on()) return;
+  }
+  propagate_beliefs(job);
+  if (goes_on()) anneal(job, job.best);
 }
 
 void run_method(Job& job, Method method, const std::function<std::optional<EliminationPlan>()>& make_plan) {
@@ -48,7 +63,8 @@ void run_method(Job& job, Method method, const std::function<std::optional<Elimi
   switch (method) {
     case Method::kAuto: {
       const std::optional<EliminationPlan> plan = make_plan();
-      return can_eliminate(job, plan) ? eliminate(job, *plan) : approximate(job);
+      if (can_eliminate(job, plan)) return eliminate(job, *plan);
+      return job.wants_marginals() ? approximate_marginals(job) : approximate_map(job);
     }
     case Method::kExact: {
       const std::optional<EliminationPlan> plan = make_plan();

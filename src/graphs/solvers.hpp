@@ -22,6 +22,11 @@ struct Job {
     return search.options().tolerance > 0 ? search.options().tolerance : usual;
   }
 
+  /// For the methods that are slow to settle. A small model can afford more.
+  [[nodiscard]] std::int64_t patient_iterations() const {
+    return std::clamp<std::int64_t>(100'000'000 / (1 + model.table_bytes()), 1000, 10'000);
+  }
+
   /// The cost with which beliefs start, so that they lean a little towards `start`.
   [[nodiscard]] double lean(int variable, int label) const {
     return start.empty() || start[variable] == label ? 0 : 0.1 * temperature();

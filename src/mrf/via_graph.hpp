@@ -15,7 +15,7 @@ inline bool needs_graph(const SolveOptions& options) {
 /// at most 8 bytes, and each site a few microseconds.
 double elimination_work(Size size, int labels, bool has_diagonals);
 
-/// For a model that a `Grid` has checked. It begins a new job, and finishes the search.
+/// For a model that a `Grid` has checked. It begins a new job, and finishes the search, which has had no offer.
 /// Throws InvalidArgument or OutOfMemory, quickly, if the grid is too large.
 template <class Cost>
 GridSolution solve_via_graph(Scheduler& scheduler, const GridModel<Cost>& model, Search& search, Method method);
