@@ -1,4 +1,6 @@
 target_sources(julesz PRIVATE
+  cuts.cpp
+  cutter.cpp
   grid.cpp
   message_units.cpp
   messages.cpp

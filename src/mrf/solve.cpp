@@ -15,6 +15,12 @@ GridResult run_method(const Grid<Cost>& grid, Search& search) {
     case Method::kAuto:
     case Method::kTrws:
       return solve_by_trws(grid, search);
+    case Method::kCut:
+      return solve_by_cut(grid, search);
+    case Method::kExpansion:
+      return solve_by_expansion(grid, search, grid.first_labels(search.options().start));
+    case Method::kSwap:
+      return solve_by_swaps(grid, search, grid.first_labels(search.options().start));
     default:
       throw InvalidArgument(fmt::format("{} cannot solve a grid model", name_of(search.options().method)));
   }

@@ -21,5 +21,15 @@ template <class Cost>
 GridResult solve_by_bp(const Grid<Cost>& grid, Search& search);
 template <class Cost>
 GridResult solve_by_trws(const Grid<Cost>& grid, Search& search);
+/// Whether `solve_by_cut` accepts the grid. It reads nothing from the device.
+template <class Cost>
+bool can_cut(const Grid<Cost>& grid);
+template <class Cost>
+GridResult solve_by_cut(const Grid<Cost>& grid, Search& search);
+/// These start from `labels`, and never raise their energy.
+template <class Cost>
+GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search, LabelBuffer labels);
+template <class Cost>
+GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search, LabelBuffer labels);
 
 }  // namespace julesz

@@ -1,3 +1,4 @@
 julesz_add_tests(mrf_tests
+  cut_test.cpp
   grid_test.cpp
   messages_test.cpp)

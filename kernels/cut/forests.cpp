@@ -1,0 +1,244 @@
+#include "kernels/cut/forests.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "kernels/cut/site_queue.hpp"
+
+namespace julesz {
+namespace {
+
+constexpr int kSource = 1;
+constexpr int kSink = -1;
+
+/// One forest grows from the sources and one from the sinks, a level at a time. A site's level is its depth times its
+/// forest's sign, or 0 if it is in neither. A root holds excess of that sign; any other excess is a debt, which is
+/// passed up the tree. Depths never fall, and only a frontier can have open arcs out of its forest.
+template <class Flow, int kArcs>
+class Forests {
+ public:
+  Forests(const Workers& workers, const FlowNetwork<Flow>& network, Parent* parents, Strip strip, Frontiers frontiers)
+      : workers_(workers),
+        excess_(network.excess()),
+        levels_(network.levels),
+        parents_(parents),
+        begin_(strip.begin),
+        size_(strip.end - strip.begin),
+        margin_(network.width + 1),
+        inner_size_(std::max<std::int64_t>(size_ - 2 * margin_, 0)),
+        sources_{.frontier = std::move(frontiers[0])},
+        sinks_{.frontier = std::move(frontiers[1])} {
+    for (int arc = 0; arc < kArcs; ++arc) {
+      residuals_[arc] = network.residual(arc);
+      offsets_[arc] = network.offset(arc);
+    }
+  }
+
+  void run() {
+    while (!sources_.frontier.empty()) {
+      grow<kSource>();
+      if (!sources_.frontier.empty() && !sinks_.frontier.empty()) grow<kSink>();
+    }
+  }
+
+ private:
+  using Site = std::int64_t;
+
+  struct Forest {
+    int depth = 1;
+    std::vector<int> frontier;
+  };
+
+  template <int kSign>
+  Forest& forest() {
+    return kSign == kSource ? sources_ : sinks_;
+  }
+
+  /// The residual that lets `child`, along `arc` from `parent`, hang from it.
+  template <int kSign>
+  Flow& link(Site parent, int arc, Site child) {
+    return kSign == kSource ? residuals_[arc][parent] : residuals_[opposite(arc)][child];
+  }
+
+  /// Calls `visit(arc, neighbour)`. An arc that wraps round a row is visited, but is never open.
+  template <class Visit>
+  JULESZ_RULE void for_each_arc(Site site, const Visit& visit) const {
+    if (static_cast<std::uint64_t>(site - begin_ - margin_) < inner_size_) [[likely]] {
+      JULESZ_UNROLL
+      for (int arc = 0; arc < kArcs; ++arc) visit(arc, site + offsets_[arc]);
+      return;
+    }
+    for (int arc = 0; arc < kArcs; ++arc) {
+      if (static_cast<std::uint64_t>(site + offsets_[arc] - begin_) < size_) visit(arc, site + offsets_[arc]);
+    }
+  }
+
+  template <int kSign>
+  JULESZ_RULE void attach(Site site, int depth, Parent parent) {
+    levels_[site] = kSign * depth;
+    parents_[site] = parent;
+    if (depth == forest<kSign>().depth) forest<kSign>().frontier.push_back(static_cast<int>(site));
+  }
+
+  template <int kSign>
+  void grow() {
+    workers_.throw_if_cancelled();
+    Forest& own = forest<kSign>();
+    scanning_.swap(own.frontier);
+    own.frontier.clear();
+    const int level = kSign * own.depth++;
+    for (const Site site : scanning_) {
+      while (levels_[site] == level) {
+        unsigned open = 0;
+        for_each_arc(site, [&](int arc, Site other) {
+          open |= static_cast<unsigned>((kSign * levels_[other] <= 0) & (link<kSign>(site, arc, other) > 0)) << arc;
+        });
+        for (; open != 0; open &= open - 1) {
+          const int arc = std::countr_zero(open);
+          if (levels_[site + offsets_[arc]] != 0) break;
+          attach<kSign>(site + offsets_[arc], own.depth, static_cast<Parent>(opposite(arc)));
+        }
+        if (open == 0) break;
+        augment<kSign>(site, std::countr_zero(open));
+      }
+    }
+  }
+
+  /// Sends as much as either tree can take. The other tree may run into debt, which moves flow in larger lots than
+  /// the path's bottleneck would. Some excess always cancels, so this ends.
+  template <int kSign>
+  void augment(Site site, int arc) {
+    const Site other = site + offsets_[arc];
+    const Flow residual = link<kSign>(site, arc, other);
+    Flow amount = supply<kSign>(site, residual);
+    if (amount < residual) amount = std::max(amount, supply<-kSign>(other, residual));
+    send<kSign>(site, arc, other, amount);
+    settle<kSign>(site);
+    settle<-kSign>(other);
+  }
+
+  template <int kSign>
+  JULESZ_RULE void send(Site parent, int arc, Site child, Flow amount) {
+    link<kSign>(parent, arc, child) -= amount;
+    link<-kSign>(parent, arc, child) += amount;
+    excess_[parent] -= kSign * amount;
+    excess_[child] += kSign * amount;
+  }
+
+  /// What the root can bring to `site`, up to `most`.
+  template <int kSign>
+  Flow supply(Site site, Flow most) {
+    while (parents_[site] != Parent::kNone) {
+      const auto arc = static_cast<int>(parents_[site]);
+      most = std::min(most, link<kSign>(site + offsets_[arc], opposite(arc), site));
+      site += offsets_[arc];
+    }
+    return std::min(most, kSign * excess_[site]);
+  }
+
+  /// Leaves the forest with no debts and no orphans.
+  template <int kSign>
+  void settle(Site debtor) {
+    pass_up<kSign>(debtor);
+    while (!orphans_.empty()) {
+      adopt_orphans<kSign>();
+      for (const Site site : debtors_) {
+        if (kSign * levels_[site] > 0) pass_up<kSign>(site);
+      }
+      debtors_.clear();
+    }
+  }
+
+  void orphan(Site site) {
+    parents_[site] = Parent::kLost;
+    orphans_.make_room();
+    orphans_.push_if(true, static_cast<int>(site));
+  }
+
+  /// What an arc cannot carry stays with the site that loses it.
+  template <int kSign>
+  void pass_up(Site site) {
+    Flow debt = -kSign * excess_[site];
+    while (parents_[site] < Parent::kNone) {
+      if (debt == 0) return;
+      const auto arc = static_cast<int>(parents_[site]);
+      const Site parent = site + offsets_[arc];
+      const Flow residual = link<kSign>(parent, opposite(arc), site);
+      if (debt >= residual) orphan(site);
+      send<kSign>(parent, opposite(arc), site, std::min(debt, residual));
+      site = parent;
+      debt = -kSign * excess_[site];
+    }
+    if (parents_[site] == Parent::kNone && debt >= 0) orphan(site);
+  }
+
+  /// Each orphan takes its shallowest neighbour as its parent. If that makes it deeper, its children are orphans too.
+  /// Most of a hard cut's time is spent here, so the common cases take no branch.
+  template <int kSign>
+  void adopt_orphans() {
+    workers_.throw_if_cancelled();
+    const int deepest = forest<kSign>().depth;
+    while (!orphans_.empty()) {
+      const Site site = orphans_.pop();
+      const int level = levels_[site];
+      // A neighbour's depth less one, above its arc. Sites outside the forest wrap round to beyond any depth.
+      std::uint64_t best = UINT64_MAX;
+      for_each_arc(site, [&](int arc, Site other) {
+        const std::uint64_t closed = -static_cast<std::uint64_t>(link<kSign>(other, opposite(arc), site) == 0);
+        const auto rank = static_cast<std::uint64_t>(std::int64_t{kSign * levels_[other]} - 1);
+        best = std::min(best, (rank * kArcs + arc) | closed);
+      });
+      const std::uint64_t depth = best / kArcs + 2;
+      const bool deeper = depth != static_cast<std::uint64_t>(kSign * level);
+      orphans_.make_room();
+      for_each_arc(site, [&](int arc, Site other) {
+        const bool child = deeper & (parents_[other] == static_cast<Parent>(opposite(arc)));
+        parents_[other] = child ? Parent::kLost : parents_[other];
+        orphans_.push_if(child, static_cast<int>(other));
+      });
+      if (depth > static_cast<std::uint64_t>(deepest)) {
+        levels_[site] = 0;
+        // To the other forest, a debt is excess.
+        if (excess_[site] != 0) attach<-kSign>(site, forest<-kSign>().depth, Parent::kNone);
+        continue;
+      }
+      levels_[site] = kSign * static_cast<int>(depth);
+      parents_[site] = static_cast<Parent>(best % kArcs);
+      if (deeper & (depth == static_cast<std::uint64_t>(deepest)))
+        forest<kSign>().frontier.push_back(static_cast<int>(site));
+      if (excess_[site] != 0) debtors_.push_back(static_cast<int>(site));
+    }
+  }
+
+  const Workers& workers_;
+  Flow* excess_;
+  std::int32_t* levels_;
+  Parent* parents_;
+  Site begin_;
+  std::uint64_t size_;
+  Site margin_;
+  std::uint64_t inner_size_;  ///< The sites whose neighbours are all in the strip.
+  std::array<Flow*, kArcs> residuals_;
+  std::array<Site, kArcs> offsets_;
+  Forest sources_;
+  Forest sinks_;
+  std::vector<int> scanning_;
+  std::vector<int> debtors_;
+  SiteQueue orphans_;
+};
+
+}  // namespace
+
+template <class Flow>
+void grow_forests(const Workers& workers, const FlowNetwork<Flow>& network, Parent* parents, Strip strip,
+                  Frontiers frontiers) {
+  if (frontiers[0].empty()) return;
+  with_constant<4, 8>(network.arcs, [&](auto arcs) {
+    Forests<Flow, arcs>(workers, network, parents, strip, std::move(frontiers)).run();
+  });
+}
+
+template void grow_forests(const Workers&, const FlowNetwork<std::int32_t>&, Parent*, Strip, Frontiers);
+template void grow_forests(const Workers&, const FlowNetwork<std::int64_t>&, Parent*, Strip, Frontiers);
+
+}  // namespace julesz
