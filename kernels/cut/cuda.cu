@@ -57,7 +57,6 @@ template <class Flow>
 void AdvanceFlow<Flow>::run(Stream stream) const {
   // A wait costs about as much as a few idle launches, so rounds start short and grow. Each is whole turns.
   constexpr int kTurns = 2 * kRecords;
-  constexpr int kBlocksPerMultiprocessor = 2;
   const auto launches = static_cast<int>(kTurns * smaller<std::int64_t>(2 + round, 8));
   const Size size{network.width, network.height};
   if (round == 0) {

@@ -55,7 +55,7 @@ __device__ void spread_heights(const FlowNetwork<Flow>& network, const Tile& til
 template <int kArcs, class Flow>
 __device__ void discharge(const FlowNetwork<Flow>& network, const Tile& tile, const TileList& next,
                           TileHeights& heights) {
-  constexpr int kSteps = 32;
+  constexpr int kSteps = 24;
   // One word for each edge, which its higher end writes and its lower end reads.
   __shared__ Flow sent[kArcs / 2][kTileSide * kTileSide];
   const auto word_of = [&](int arc) -> Flow& {
@@ -122,31 +122,35 @@ __device__ void discharge(const FlowNetwork<Flow>& network, const Tile& tile, co
   if (excess > 0 && height < kUnreachable) next.add(tile.x, tile.y);
 }
 
+inline constexpr int kBlocksPerMultiprocessor = 2;
+
 enum class FlowPhase : int { kRelabel, kPush, kMark, kFinished };
 
 /// What a launch did. Its blocks count the last field, which the launch before it cleared.
 struct LaunchRecord {
   FlowPhase phase;
   int age;     ///< Earlier launches of this phase.
-  int pushes;  ///< The launches that the push phase may take.
+  int credit;  ///< Relabelling earns it and pushing spends it, so that neither can waste much more than half the time.
   int tiles_listed;
 };
 
 __device__ inline LaunchRecord launch_after(const LaunchRecord& last) {
   using enum FlowPhase;
-  constexpr int kLeastPushes = 2 * kShifts;
-  const LaunchRecord same{last.phase, last.age + 1, last.pushes};
+  constexpr int kMostCredit = 1 << 30;
+  // In tiles. A launch with few of them still takes as long as one for each multiprocessor.
+  const int cost = larger<int>(last.tiles_listed, gridDim.x / kBlocksPerMultiprocessor);
   const bool more = last.tiles_listed > 0;
+  const int age = last.age + 1;
   switch (last.phase) {
     case kRelabel:
-      // Pushing for as long as relabelling took keeps either from wasting more than half the time.
-      return more ? same : LaunchRecord{kPush, 0, larger(same.age, kLeastPushes)};
+      return more ? LaunchRecord{kRelabel, age, smaller(last.credit + cost, kMostCredit)} : LaunchRecord{kPush, 0, last.credit};
     case kPush:
       // Heights never overestimate, so excess at an unreachable height stays where it is.
       if (!more) return {kMark};
-      return same.age < last.pushes ? same : LaunchRecord{kRelabel};
+      if (age >= kShifts && last.credit < cost) return {kRelabel};
+      return {kPush, age, last.credit - cost};
     default:
-      return more ? same : LaunchRecord{kFinished};
+      return more ? LaunchRecord{kMark, age} : LaunchRecord{kFinished};
   }
 }
 
@@ -174,7 +178,7 @@ __global__ void __launch_bounds__(kTileSide* kTileSide) flow_kernel(const FlowLa
   if (blockIdx.x == 0 && threadIdx.x == 0) {
     record.phase = now.phase;
     record.age = now.age;
-    record.pushes = now.pushes;
+    record.credit = now.credit;
     records[(launch.turn + 1) % kRecords].tiles_listed = 0;
     *launch.job.finished = now.phase == kFinished;
   }
