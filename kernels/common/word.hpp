@@ -13,6 +13,15 @@ JULESZ_RULE Word select_bits(const Word& mask, const Word& where_set, const Word
   return where_clear ^ (mask & (where_set ^ where_clear));
 }
 
+#ifdef __CUDA_ARCH__
+/// One instruction, which the compiler's own rewriting of the expression above can split.
+JULESZ_RULE std::uint32_t select_bits(std::uint32_t mask, std::uint32_t where_set, std::uint32_t where_clear) {
+  std::uint32_t bits;
+  asm("lop3.b32 %0, %1, %2, %3, 0xca;" : "=r"(bits) : "r"(mask), "r"(where_set), "r"(where_clear));
+  return bits;
+}
+#endif
+
 JULESZ_RULE std::uint32_t choose_below(std::uint32_t value, std::uint32_t limit, std::uint32_t if_below,
                                        std::uint32_t otherwise) {
   return value < limit ? if_below : otherwise;

@@ -19,8 +19,10 @@ class Updater<kRule, 1> {
         first_draw_(first_draw),
         open_(odds_for<kRule>(weights), draws, first_draw, plane) {}
 
-  __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position) {
-    last_ = ising_labels(odds_, neighbours, draws_.at(position, first_draw_), draws_.at(position, first_draw_ + 1));
+  __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position,
+                                const PhiloxKeys& keys) {
+    last_ = ising_labels(odds_, neighbours, philox(draws_.counter(position, first_draw_), keys),
+                         philox(draws_.counter(position, first_draw_ + 1), keys));
     return last_.outcome;
   }
   __device__ void stored(std::uint32_t position, std::uint32_t slots) {
@@ -50,11 +52,12 @@ class Updater<kRule, 8> {
     }
   }
 
-  __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position) const {
-    const RandomBlock random = draws_.at(position, first_draw_);
+  __device__ std::uint32_t draw(const Neighbours<std::uint32_t>& neighbours, std::uint32_t position,
+                                const PhiloxKeys& keys) const {
     if constexpr (kRule == HeatBath::kFerromagnetic) {
-      return ferromagnetic_labels(shares(), states_, neighbours, random);
+      return ferromagnetic_labels(shares(), states_, neighbours, philox(draws_.counter(position, first_draw_), keys));
     } else {
+      const RandomBlock random = draws_.at(position, first_draw_);
       std::uint32_t labels = 0;
 #pragma unroll
       for (int i = 0; i < 4; ++i) labels |= general_label(bond_, field_, states_, neighbours, i, random.words[i]);
@@ -117,8 +120,9 @@ struct UpdateWords {
         std::uint32_t after = __shfl_down_sync(kWholeWarp, here, 1);
         if (!before_in_warp) before = other[position + (column.before - column.word)];
         if (!after_in_warp) after = other[position + (column.after - column.word)];
-        const std::uint32_t labels = updater.draw(
-            {here, select_bits(upper, above, below), column.west(here, before), column.east(here, after)}, position);
+        const std::uint32_t labels =
+            updater.draw({here, select_bits(upper, above, below), column.west(here, before), column.east(here, after)},
+                         position, job.keys);
         std::uint32_t slots = ~0U;
         if (static_cast<unsigned>(first + step - 1) < whole_pairs) {
           own[position] = labels;

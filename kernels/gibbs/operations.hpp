@@ -40,6 +40,7 @@ struct GibbsSweeps {
   Sweeps sweeps;
   HeatBath rule;
   const GibbsWeights* weights;
+  PhiloxKeys keys{sweeps.seed};
 
   void run(const Workers& workers) const;
   void run(Stream stream) const;

@@ -32,22 +32,37 @@ struct PhiloxBlock {
   Word words[4];
 };
 
+/// Each round's key. A kernel that is handed these does not work them out again for every draw.
+struct PhiloxKeys {
+  static constexpr int kRounds = 10;
+  std::uint32_t words[kRounds][2];
+
+  JULESZ_RULE explicit PhiloxKeys(std::uint64_t key) {
+    JULESZ_UNROLL
+    for (std::uint32_t round = 0; round < kRounds; ++round) {
+      words[round][0] = static_cast<std::uint32_t>(key) + round * 0x9E3779B9U;
+      words[round][1] = static_cast<std::uint32_t>(key >> 32U) + round * 0xBB67AE85U;
+    }
+  }
+};
+
 /// `Word` is a 32-bit word, or a vector of them with `^` and `multiply_wide`.
 template <class Word>
-JULESZ_RULE PhiloxBlock<Word> philox(const PhiloxBlock<Word>& counter, std::uint64_t key) {
+JULESZ_RULE PhiloxBlock<Word> philox(const PhiloxBlock<Word>& counter, const PhiloxKeys& keys) {
   PhiloxBlock<Word> block = counter;
-  auto key_low = static_cast<std::uint32_t>(key);
-  auto key_high = static_cast<std::uint32_t>(key >> 32U);
   JULESZ_UNROLL
-  for (int round = 0; round < 10; ++round) {
+  for (const auto& key : keys.words) {
     const WideProduct<Word> first = multiply_wide(block.words[0], 0xD2511F53U);
     const WideProduct<Word> second = multiply_wide(block.words[2], 0xCD9E8D57U);
-    block = {{second.high ^ block.words[1] ^ Word(key_low), second.low, first.high ^ block.words[3] ^ Word(key_high),
+    block = {{second.high ^ block.words[1] ^ Word(key[0]), second.low, first.high ^ block.words[3] ^ Word(key[1]),
               first.low}};
-    key_low += 0x9E3779B9U;
-    key_high += 0xBB67AE85U;
   }
   return block;
+}
+
+template <class Word>
+JULESZ_RULE PhiloxBlock<Word> philox(const PhiloxBlock<Word>& counter, std::uint64_t key) {
+  return philox(counter, PhiloxKeys(key));
 }
 
 }  // namespace julesz
