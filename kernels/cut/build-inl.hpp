@@ -15,13 +15,33 @@
 HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
 
-/// Short enough that a swap can pass over most runs.
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// A run is as many sites as a word has bits.
 inline constexpr int kRunSites = 64;
 
-HWY_INLINE bool any_swaps(const Move& move, const std::int32_t* labels, int count) {
-  int found = 0;
-  for (int index = 0; index < count; ++index) found |= static_cast<int>(move.swaps(labels[index]));
-  return found != 0;
+template <class Lanes>
+HWY_INLINE std::uint64_t bits_of(Lanes lanes, hn::Mask<Lanes> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(lanes, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+/// A bit for each site of a run that has a real choice. In a swap most have none.
+HWY_INLINE std::uint64_t movers(const Move& move, const std::int32_t* labels, int count) {
+  const hn::ScalableTag<std::int32_t> lanes;
+  const auto step = static_cast<int>(hn::Lanes(lanes));
+  std::uint64_t bits = 0;
+  int index = 0;
+  for (; index + step <= count; index += step) {
+    const auto held = hn::LoadU(lanes, labels + index);
+    const auto second = held == hn::Set(lanes, move.second);
+    bits |=
+        bits_of(lanes, move.kind == Move::kSwap ? hn::Or(second, held == hn::Set(lanes, move.first)) : hn::Not(second))
+        << index;
+  }
+  for (; index < count; ++index) bits |= std::uint64_t{move.low(labels[index]) != move.high(labels[index])} << index;
+  return bits;
 }
 
 template <class Cost, class Flow>
@@ -39,18 +59,17 @@ HWY_INLINE void set_unary_excess(const BuildNetwork<Cost, Flow>& job, int begin,
   for (int run = begin; run < end; run += kRunSites) {
     const int count = std::min(kRunSites, end - run);
     const std::int32_t* labels = job.labels + run;
-    if (move.kind == Move::kSwap && !any_swaps(move, labels, count)) {
+    std::uint64_t moving = movers(move, labels, count);
+    if (moving == 0) {
       std::fill_n(excess + run, count, 0);
       continue;
     }
-    Cost low[kRunSites];
-    Cost high[kRunSites];
-    for (int index = 0; index < count; ++index) {
-      // A site that cannot move reads any one cost twice, which spares a cache miss.
-      const bool moves = move.low(labels[index]) != move.high(labels[index]);
-      const Cost* unary = job.costs.unary_at(moves ? run + index : 0);
-      low[index] = unary[move.low(labels[index])];
-      high[index] = unary[move.high(labels[index])];
+    Cost low[kRunSites] = {};
+    Cost high[kRunSites] = {};
+    for (; moving != 0; moving &= moving - 1) {
+      const int index = std::countr_zero(moving);
+      low[index] = job.costs.unary_at(run + index)[move.low(labels[index])];
+      high[index] = job.costs.unary_at(run + index)[move.high(labels[index])];
     }
     for (int index = 0; index < count; ++index)
       excess[run + index] = unary_excess<Flow>(units, low[index], high[index]);
@@ -76,15 +95,18 @@ HWY_INLINE void add_edge_run(const BuildNetwork<Cost, Flow>& job, int direction,
     second_excess[index] = edge.second_excess;
   };
   if (move.kind == Move::kWhole) {
-    const PairChoices<Cost> pairs = pair_choices(job.costs, Move{Move::kSwap}, 0, 0);
+    const PairChoices<Cost> pairs = pair_choices(job.costs, move, 0, 0);
     for (int index = 0; index < count; ++index) set_edge(index, pairs);
   } else {
     const std::int32_t* firsts = job.labels + first;
     const std::int32_t* seconds = job.labels + second;
-    if (move.kind == Move::kSwap && !any_swaps(move, firsts, count) && !any_swaps(move, seconds, count)) return;
-    Cost looked_up[4][kRunSites];
+    std::uint64_t moving = movers(move, firsts, count) | movers(move, seconds, count);
+    if (moving == 0) return;
+    Cost looked_up[4][kRunSites] = {};
+    // Each kind gets a loop of its own, in which the choices are simpler.
     const auto look_up = [&](Move::Kind kind) HWY_ATTR {
-      for (int index = 0; index < count; ++index) {
+      for (; moving != 0; moving &= moving - 1) {
+        const int index = std::countr_zero(moving);
         const auto pairs = pair_choices(job.costs, {kind, move.first, move.second}, firsts[index], seconds[index]);
         looked_up[0][index] = pairs.neither;
         looked_up[1][index] = pairs.first;

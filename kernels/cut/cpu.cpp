@@ -10,9 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr int kChunkSites = 1024;
+constexpr int kChunkSites = 256;
 
 /// The sites of `chunk` whose `arc` stays within `strip`.
 template <class Flow>
@@ -24,7 +22,9 @@ HWY_INLINE Strip with_neighbour(const FlowNetwork<Flow>& network, int arc, Strip
 /// Sends what it can from each source straight to a sink beside it.
 template <class Flow>
 HWY_INLINE void push_to_neighbours(const FlowNetwork<Flow>& network, Strip chunk, Strip strip) {
-  for (int arc = 0; arc < network.arcs; ++arc) {
+  Flow most = 0;
+  for (int site = chunk.begin; site < chunk.end; ++site) most = larger(most, network.excess()[site]);
+  for (int arc = 0; most > 0 && arc < network.arcs; ++arc) {
     const auto [begin, end] = with_neighbour(network, arc, chunk, strip);
     const int count = end - begin;
     if (count <= 0) continue;
@@ -74,9 +74,7 @@ HWY_INLINE void plant_roots(const FlowNetwork<Flow>& network, Strip chunk, Strip
   }
   const hn::ScalableTag<Flow> lanes;
   for (int index = 0; index < chunk.end - chunk.begin; index += hn::Lanes(lanes)) {
-    std::uint64_t open = 0;
-    hn::StoreMaskBits(lanes, hn::LoadU(lanes, openings + index) > hn::Zero(lanes),
-                      reinterpret_cast<std::uint8_t*>(&open));
+    std::uint64_t open = bits_of(lanes, hn::LoadU(lanes, openings + index) > hn::Zero(lanes));
     for (; open != 0; open &= open - 1) {
       const int site = chunk.begin + index + std::countr_zero(open);
       frontiers[excess[site] > 0 ? 0 : 1].push_back(site);

@@ -18,9 +18,11 @@ struct Move {
   int first = 0;
   int second = 1;
 
-  [[nodiscard]] JULESZ_RULE bool swaps(int label) const { return (label == first) | (label == second); }
-  [[nodiscard]] JULESZ_RULE int low(int label) const { return kind == kSwap && swaps(label) ? first : label; }
-  [[nodiscard]] JULESZ_RULE int high(int label) const { return kind != kSwap || swaps(label) ? second : label; }
+  [[nodiscard]] JULESZ_RULE int low(int label) const { return label == (kind == kSwap ? second : -1) ? first : label; }
+  [[nodiscard]] JULESZ_RULE int high(int label) const {
+    const int everywhere = kind == kSwap ? 0 : -1;
+    return ((label ^ first) & ~everywhere) == 0 ? second : label;
+  }
 };
 
 /// How costs become capacities.

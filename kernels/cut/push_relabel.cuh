@@ -143,7 +143,8 @@ __device__ inline LaunchRecord launch_after(const LaunchRecord& last) {
   const int age = last.age + 1;
   switch (last.phase) {
     case kRelabel:
-      return more ? LaunchRecord{kRelabel, age, smaller(last.credit + cost, kMostCredit)} : LaunchRecord{kPush, 0, last.credit};
+      return more ? LaunchRecord{kRelabel, age, smaller(last.credit + cost, kMostCredit)}
+                  : LaunchRecord{kPush, 0, last.credit};
     case kPush:
       // Heights never overestimate, so excess at an unreachable height stays where it is.
       if (!more) return {kMark};

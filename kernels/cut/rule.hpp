@@ -79,7 +79,9 @@ JULESZ_RULE void store_shared(std::int32_t* word, std::int32_t value) {
 }
 
 JULESZ_RULE int chosen_label(const Move& move, int label, int level) {
-  return level > 0 ? move.high(label) : move.low(label);
+  const int low = move.low(label);
+  const int high = move.high(label);
+  return level > 0 ? high : low;
 }
 
 JULESZ_RULE void apply_choice(const ApplyCut& job, int site) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "julesz/errors.hpp"
 #include "mrf/cutter.hpp"
@@ -34,6 +35,17 @@ void require_attraction(const Grid<Cost>& grid, Method method) {
                       name_of(method), a, b));
     }
   }
+}
+
+/// The labels in bit-reversed order. Going from coarse to fine takes fewer cycles where near labels are alike.
+std::vector<int> scattered(int count) {
+  std::vector<int> order{0};
+  for (auto step = static_cast<int>(std::bit_floor<unsigned>(count)); step > 0; step /= 2) {
+    for (std::size_t index = 0, known = order.size(); index < known; ++index) {
+      if (order[index] + step < count) order.push_back(order[index] + step);
+    }
+  }
+  return order;
 }
 
 /// Runs cycles until one changes nothing. `cycle` returns whether it changed a label.
@@ -75,7 +87,8 @@ GridResult solve_by_cut(const Grid<Cost>& grid, Search& search) {
 }
 
 template <class Cost>
-GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search, LabelBuffer labels) {
+GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search) {
+  LabelBuffer labels = grid.first_labels(search.options().start);
   const Cutter cutter(grid);
   search.begin(Method::kExpansion, kMostCycles);
   const int count = grid.costs().labels;
@@ -83,7 +96,8 @@ GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search, LabelBuffe
   int idle_turns = 0;
   return descend(grid, search, labels, [&] {
     bool changed = false;
-    for (int label = 0; label < count && idle_turns < count; ++label) {
+    for (const int label : scattered(count)) {
+      if (idle_turns >= count) break;
       const bool grew = cutter.make({.kind = Move::kExpansion, .second = label}, labels)[label] != 0;
       idle_turns = grew ? 0 : idle_turns + 1;
       changed |= grew;
@@ -93,20 +107,26 @@ GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search, LabelBuffe
 }
 
 template <class Cost>
-GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search, LabelBuffer labels) {
+GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search) {
   require_attraction(grid, Method::kSwap);
+  // Swaps cannot clear the speckle of each site's cheapest label, so they do far better from a flat start.
+  const std::span<const std::int32_t> start = search.options().start;
+  LabelBuffer labels = start.empty() ? grid.scheduler().template allocate_zeroed<std::int32_t>(grid.costs().sites())
+                                     : grid.first_labels(start);
   const Cutter cutter(grid);
   search.begin(Method::kSwap, kMostCycles);
   // A pair is worth a turn only if one of its labels has been disturbed since its last. Unused labels never were.
   const int count = grid.costs().labels;
+  const std::vector<int> order = scattered(count);
   std::vector<std::int64_t> disturbed_at(count);
   std::vector<std::int64_t> tried_at(static_cast<std::size_t>(count) * count);
   std::int64_t turn = 1;
   for (const std::int32_t label : grid.scheduler().download(labels)) disturbed_at[label] = turn;
   return descend(grid, search, labels, [&] {
     bool changed = false;
-    for (int a = 0; a < count; ++a) {
-      for (int b = a + 1; b < count; ++b) {
+    for (int one = 0; one < count; ++one) {
+      for (int other = one + 1; other < count; ++other) {
+        const auto [a, b] = std::minmax(order[one], order[other]);
         if (std::max(disturbed_at[a], disturbed_at[b]) <= tried_at[a * count + b]) continue;
         tried_at[a * count + b] = ++turn;
         const std::vector<std::int32_t> disturbed = cutter.make({Move::kSwap, a, b}, labels);
@@ -124,9 +144,9 @@ template bool can_cut(const Grid<std::int32_t>&);
 template bool can_cut(const Grid<float>&);
 template GridResult solve_by_cut(const Grid<std::int32_t>&, Search&);
 template GridResult solve_by_cut(const Grid<float>&, Search&);
-template GridResult solve_by_expansion(const Grid<std::int32_t>&, Search&, LabelBuffer);
-template GridResult solve_by_expansion(const Grid<float>&, Search&, LabelBuffer);
-template GridResult solve_by_swaps(const Grid<std::int32_t>&, Search&, LabelBuffer);
-template GridResult solve_by_swaps(const Grid<float>&, Search&, LabelBuffer);
+template GridResult solve_by_expansion(const Grid<std::int32_t>&, Search&);
+template GridResult solve_by_expansion(const Grid<float>&, Search&);
+template GridResult solve_by_swaps(const Grid<std::int32_t>&, Search&);
+template GridResult solve_by_swaps(const Grid<float>&, Search&);
 
 }  // namespace julesz

@@ -18,9 +18,9 @@ GridResult run_method(const Grid<Cost>& grid, Search& search) {
     case Method::kCut:
       return solve_by_cut(grid, search);
     case Method::kExpansion:
-      return solve_by_expansion(grid, search, grid.first_labels(search.options().start));
+      return solve_by_expansion(grid, search);
     case Method::kSwap:
-      return solve_by_swaps(grid, search, grid.first_labels(search.options().start));
+      return solve_by_swaps(grid, search);
     default:
       throw InvalidArgument(fmt::format("{} cannot solve a grid model", name_of(search.options().method)));
   }

@@ -26,10 +26,9 @@ template <class Cost>
 bool can_cut(const Grid<Cost>& grid);
 template <class Cost>
 GridResult solve_by_cut(const Grid<Cost>& grid, Search& search);
-/// These start from `labels`, and never raise their energy.
 template <class Cost>
-GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search, LabelBuffer labels);
+GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search);
 template <class Cost>
-GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search, LabelBuffer labels);
+GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search);
 
 }  // namespace julesz

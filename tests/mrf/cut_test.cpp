@@ -201,6 +201,7 @@ TEST_P(CutTest, NoMoveImprovesTheResult) {
 
 TEST_P(CutTest, SkippingTurnsChangesNothing) {
   constexpr int kLabels = 6;
+  constexpr std::array kOrder = {0, 4, 2, 1, 5, 3};
   const auto model = random_model(5, {131, 4}, truncated_quadratic_costs(kLabels, 1, 12), 30, 8);
   std::mt19937 random(1);
   const Labels start = random_costs<std::int32_t>(random, model.size.area(), 0, 1);
@@ -213,7 +214,8 @@ TEST_P(CutTest, SkippingTurnsChangesNothing) {
       for (int a = 0; a < (method == Method::kSwap ? kLabels : 1); ++a) {
         for (int b = method == Method::kSwap ? a + 1 : 0; b < kLabels; ++b) {
           const double before = grid.energy(labels);
-          Cutter(grid).make({method == Method::kSwap ? Move::kSwap : Move::kExpansion, a, b}, labels);
+          const auto [first, second] = std::minmax(kOrder[a], kOrder[b]);
+          Cutter(grid).make({method == Method::kSwap ? Move::kSwap : Move::kExpansion, first, second}, labels);
           ASSERT_LE(grid.energy(labels), before);
         }
       }
