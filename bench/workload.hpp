@@ -46,6 +46,7 @@ inline std::size_t digest_of(std::span<const std::byte> bytes) {
   return std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
+std::vector<Workload> cut_workloads();
 std::vector<Workload> lattice_workloads();
 std::vector<Workload> message_workloads();
 std::vector<Workload> texture_workloads();
