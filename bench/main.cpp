@@ -21,6 +21,7 @@ struct Arguments {
 std::vector<Workload> choose_workloads(const Arguments& arguments) {
   std::vector<Workload> workloads = texture_workloads();
   std::ranges::move(lattice_workloads(), std::back_inserter(workloads));
+  std::ranges::move(local_workloads(), std::back_inserter(workloads));
   std::ranges::move(message_workloads(), std::back_inserter(workloads));
   std::ranges::move(cut_workloads(), std::back_inserter(workloads));
   std::erase_if(workloads, [&](const Workload& each) { return each.name.find(arguments.filter) == std::string::npos; });

@@ -24,6 +24,7 @@ enum class Purpose : std::uint8_t {
   kClusterLabels,
   kEliminationOrder,
   kGraphGibbs,
+  kGridLabels,
 };
 
 using RandomBlock = PhiloxBlock<std::uint32_t>;

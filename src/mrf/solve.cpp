@@ -10,6 +10,14 @@ namespace {
 template <class Cost>
 GridResult run_method(const Grid<Cost>& grid, Search& search) {
   switch (search.options().method) {
+    case Method::kIcm:
+      return solve_by_icm(grid, search);
+    case Method::kAnneal:
+      return solve_by_annealing(grid, search);
+    case Method::kGibbs:
+      return solve_by_gibbs(grid, search);
+    case Method::kMeanField:
+      return solve_by_mean_field(grid, search);
     case Method::kBp:
       return solve_by_bp(grid, search);
     case Method::kAuto:

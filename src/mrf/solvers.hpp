@@ -31,4 +31,13 @@ GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search);
 template <class Cost>
 GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search);
 
+template <class Cost>
+GridResult solve_by_icm(const Grid<Cost>& grid, Search& search);
+template <class Cost>
+GridResult solve_by_annealing(const Grid<Cost>& grid, Search& search);
+template <class Cost>
+GridResult solve_by_gibbs(const Grid<Cost>& grid, Search& search);
+template <class Cost>
+GridResult solve_by_mean_field(const Grid<Cost>& grid, Search& search);
+
 }  // namespace julesz

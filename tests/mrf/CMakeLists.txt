@@ -2,3 +2,5 @@ julesz_add_tests(mrf_tests
   cut_test.cpp
   grid_test.cpp
   messages_test.cpp)
+
+julesz_add_tests(local_tests local_test.cpp)
