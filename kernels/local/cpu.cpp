@@ -87,9 +87,17 @@ struct GatherLookup {
 
 struct ExactSums {};
 
+/// Two labels get code of their own, without loops over labels.
+template <bool kBinary, class Job>
+Job specialised(Job job) {
+  if (kBinary) job.costs.planes.labels = 2;
+  return job;
+}
+
 /// `begin` starts four tiles that share their random blocks.
-template <class Lookup>
-HWY_FLATTEN HWY_NOINLINE bool update_with(const UpdateLabels job, const Lookup lookup, int plane, int begin, int end) {
+template <bool kBinary = false, class Lookup>
+HWY_FLATTEN HWY_NOINLINE bool update_with(const UpdateLabels& shared, const Lookup lookup, int plane, int begin, int end) {
+  const UpdateLabels job = specialised<kBinary>(shared);
   HWY_ALIGN float scratch[kMaxGridLabels * kLanes];
   HWY_ALIGN std::uint32_t random[4][kTileCells];
   const Column energies{scratch, kLanes};
@@ -121,14 +129,17 @@ HWY_FLATTEN HWY_NOINLINE bool update_with(const UpdateLabels job, const Lookup l
 bool update_labels(const UpdateLabels& job, int plane, int begin, int end) {
   const int labels = job.costs.planes.labels;
   if (job.large.unary != nullptr) return update_with(job, ExactSums{}, plane, begin, end);
+  if (labels == 2) return update_with<true>(job, ShortRowLookup{2}, plane, begin, end);
   if (labels <= kLanes) return update_with(job, ShortRowLookup{labels}, plane, begin, end);
   if (job.flat_from >= 0 && job.flat_from < kLanes)
     return update_with(job, DistanceLookup{job.flat_from}, plane, begin, end);
   return update_with(job, GatherLookup{labels}, plane, begin, end);
 }
 
-HWY_FLATTEN bool update_mean_field(const MeanField& shared, int plane, int begin, int end) {
-  const MeanField job = shared;
+template <bool kBinary>
+HWY_FLATTEN HWY_NOINLINE bool update_beliefs_with(const MeanField& shared, int plane, int begin, int end) {
+  MeanField job = specialised<kBinary>(shared);
+  if (kBinary) job.reach = 1;
   HWY_ALIGN float sums[kMaxGridLabels * kLanes];
   HWY_ALIGN float fields[kMaxGridLabels * kLanes];
   bool changed = false;
@@ -136,6 +147,10 @@ HWY_FLATTEN bool update_mean_field(const MeanField& shared, int plane, int begin
     changed |= mean_field_step<CellVector>(job, plane, index, {sums, kLanes}, {fields, kLanes});
   }
   return changed;
+}
+
+bool update_mean_field(const MeanField& job, int plane, int begin, int end) {
+  return (job.costs.planes.labels == 2 ? update_beliefs_with<true> : update_beliefs_with<false>)(job, plane, begin, end);
 }
 
 }  // namespace

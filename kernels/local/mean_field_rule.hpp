@@ -56,11 +56,12 @@ JULESZ_RULE void find_fields(const MeanField& job, int plane, std::int64_t cell,
   const PlaneCosts& costs = job.costs;
   const bool symmetric = costs.tables[0] == costs.tables[1];
   clear<Cells>(fields, costs.planes.labels);
-  for (int side = 0; side < sides; ++side) {
+  JULESZ_UNROLL
+  for (int side = 0; side < 2; ++side) {
+    if (side == sides) break;
     if (side == 0 || !symmetric) clear<Cells>(sums, costs.planes.labels);
-    for (int direction = 0; direction < costs.directions; direction += 2) {
-      add_beliefs<Cells>(job, plane, cell, direction, side, sums);
-    }
+    add_beliefs<Cells>(job, plane, cell, kRight, side, sums);
+    if (costs.directions == kDirections) add_beliefs<Cells>(job, plane, cell, kDownRight, side, sums);
     if (side + 1 == sides || !symmetric)
       add_product<Cells>(job, side == 0 ? costs.tables[0] : costs.tables[1], sums, fields);
   }
@@ -71,6 +72,7 @@ template <class Cells, class Real = typename Cells::Real>
 JULESZ_RULE bool update_beliefs(const MeanField& job, std::int64_t cell, Column fields) {
   const int labels = job.costs.planes.labels;
   const float* unary = job.costs.unary + job.costs.planes.in_tiles(cell);
+  float* beliefs = job.beliefs + job.costs.planes.in_tiles(cell);
   Real least(kForbidden<float>);
   for (int label = 0; label < labels; ++label) {
     const Real energy = Cells::load(unary + label * kTileCells) + smaller(Cells::load(fields[label]), Real(kConflict));
@@ -80,11 +82,12 @@ JULESZ_RULE bool update_beliefs(const MeanField& job, std::int64_t cell, Column 
   const Real inverse_temperature(1 / job.temperature);
   Real total(0.0F);
   for (int label = 0; label < labels; ++label) {
+    fetch_next_tile(unary, labels, label);
+    fetch_next_tile(beliefs, labels, label);
     const Real weight = boltzmann_weight((Cells::load(fields[label]) - least) * inverse_temperature);
     Cells::store(weight, fields[label]);
     total = total + weight;
   }
-  float* beliefs = job.beliefs + job.costs.planes.in_tiles(cell);
   const Real scale = Real(1.0F) / total;
   Real moved(0.0F);
   for (int label = 0; label < labels; ++label) {

@@ -23,6 +23,14 @@ JULESZ_RULE Real boltzmann_weight(const Real& x) {
   return if_less(x, cutoff, exp_of_negative(smaller(x, cutoff)), Real(0.0F));
 }
 
+/// The CPU fetches the next tile while it works out exponentials, or it would wait for memory and compute by turns.
+template <class T>
+JULESZ_RULE void fetch_next_tile([[maybe_unused]] const T* tile, [[maybe_unused]] int labels, [[maybe_unused]] int label) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(tile + (labels + label) * kTileCells);
+#endif
+}
+
 /// Adds the edges of two directions to the energies in `from`, and returns the least sum.
 template <class Cells, class Lookup, class Real = typename Cells::Real>
 JULESZ_RULE Real add_edges(const UpdateLabels& job, const Lookup& lookup, int plane, std::int64_t cell,
@@ -119,8 +127,11 @@ template <class Cells, class Real = typename Cells::Real, class Whole = typename
 JULESZ_RULE void draw_label(const UpdateLabels& job, std::int64_t cell, Column energies, const Real& least,
                             const Whole& random) {
   const int labels = job.costs.planes.labels;
+  const std::int64_t tile = job.costs.planes.in_tiles(cell);
   Real total(0.0F);
   for (int label = 0; label < labels; ++label) {
+    fetch_next_tile(job.costs.unary + tile, labels, label);
+    if (job.tallies != nullptr) fetch_next_tile(job.tallies + tile, labels, label);
     total = total + boltzmann_weight((Cells::load(energies[label]) - least) * Real(job.inverse_temperature));
     Cells::store(total, energies[label]);
   }
@@ -128,13 +139,13 @@ JULESZ_RULE void draw_label(const UpdateLabels& job, std::int64_t cell, Column e
   const Real target = uniform * total;
   Real passed(0.0F);
   for (int label = 0; label + 1 < labels; ++label) {
-    passed = if_less(target, Cells::load(energies[label]), passed, passed + Real(1.0F));
+    passed = passed + if_less(target, Cells::load(energies[label]), Real(0.0F), Real(1.0F));
   }
   Cells::store(Cells::truncated(passed), job.labels + cell);
   if (job.tallies == nullptr) return;
 
   // Rounding at a random offset is unbiased, however few the votes.
-  std::int32_t* tallies = job.tallies + job.costs.planes.in_tiles(cell);
+  std::int32_t* tallies = job.tallies + tile;
   const Real votes(static_cast<float>(job.votes));
   const Real scale = votes / total;
   Whole given(0);

@@ -83,7 +83,7 @@ class BestLabels {
   bool is_due() {
     const std::int64_t iteration = search_.iteration();
     if (iteration < next_due_) return false;
-    next_due_ = iteration + std::min(iteration / 2, search_.iteration_limit() / 32) + 1;
+    next_due_ = iteration + std::min(iteration / 2, search_.iteration_limit() / 16) + 1;
     return true;
   }
 
