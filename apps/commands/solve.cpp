@@ -5,8 +5,10 @@
 #include "apps/commands/solve/options.hpp"
 #include "apps/commands/solve/report.hpp"
 #include "apps/interruption.hpp"
+#include "apps/terminal.hpp"
 #include "julesz/errors.hpp"
 #include "julesz/inference_io.hpp"
+#include "julesz/uai.hpp"
 
 namespace julesz::app {
 namespace {
@@ -93,9 +95,35 @@ Report solve_folder(const GivenOptions& given, const std::vector<SolveOptions>& 
   return std::visit(solve_loaded, read_grid_model(folder, &interrupted()));
 }
 
+Report solve_graph(const GivenOptions& given, const std::vector<SolveOptions>& solves, Invocation invocation) {
+  if (invocation.context.device.starts_with("cuda")) {
+    throw InvalidArgument("a .uai model is solved on the CPU; leave out --device");
+  }
+  if (invocation.context.device == "auto") invocation.context.device = "cpu";
+  const std::string& path = given.at("MODEL");
+  std::vector<fs::path> inputs = {path};
+  const bool has_evidence = given.contains("--evidence");
+  if (has_evidence) inputs.emplace_back(given.at("--evidence"));
+  const SolveFiles files(given, inputs);
+
+  FactorGraph graph = read_uai(path);
+  if (has_evidence) graph.evidence = read_evidence(inputs.back());
+  const Layout layout{{std::ssize(graph.labels)}, graph.labels.empty() ? 0 : std::ranges::max(graph.labels), graph.labels};
+  Report report = solve_and_write(graph, layout, solves, files, invocation);
+  if (std::error_code ignored; !has_evidence && fs::exists(path + ".evid", ignored)) {
+    report.summary += fmt::format("\nNo evidence was used; for that, add --evidence {}.evid", one_line(path));
+  }
+  return report;
+}
+
 Report run(const GivenOptions& given, const Invocation& invocation) {
   const std::vector<SolveOptions> solves = plan_solves(given, invocation.seed);
-  return solve_folder(given, solves, invocation);
+  const fs::path model = given.at("MODEL");
+  if (std::error_code ignored; fs::is_directory(model, ignored)) return solve_folder(given, solves, invocation);
+  if (model.extension() == ".npy" || model.extension() == ".npz") {
+    throw InvalidArgument(fmt::format("MODEL must be a folder with unary.npy and pairwise.npy, not '{}'", model.native()));
+  }
+  return solve_graph(given, solves, invocation);
 }
 
 Action define(CLI::App& parser) {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "apps/interruption.hpp"
 #include "apps/invocation.hpp"
@@ -17,6 +16,10 @@ namespace julesz::app {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool has_extension(const fs::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
+}
 
 Size picture_size(const Layout& layout) {
   return {static_cast<int>(layout.shape[1]), static_cast<int>(layout.shape[0])};
@@ -42,13 +45,8 @@ void write_field(const fs::path& path, const std::vector<Value>& values, const L
 
 }  // namespace
 
-bool has_extension(const fs::path& path, const char* extension) {
-  return strcasecmp(path.extension().c_str(), extension) == 0;
-}
-
 SolveFiles::SolveFiles(const GivenOptions& given, std::vector<fs::path> inputs) {
   if (const auto start = given.find("--start"); start != given.end()) start_ = inputs.emplace_back(start->second);
-  std::map<std::string_view, fs::path> outputs;
   const auto claim = [&](std::string_view option, std::initializer_list<const char*> extensions) -> OptionalPath {
     const auto entry = given.find(option);
     if (entry == given.end()) return {};
@@ -57,24 +55,21 @@ SolveFiles::SolveFiles(const GivenOptions& given, std::vector<fs::path> inputs) 
       throw InvalidArgument(
           fmt::format("{} must end in {}, not '{}'", option, fmt::join(extensions, " or "), entry->second));
     }
-    for (const fs::path& input : inputs) {
-      if (same_file(path, input))
-        throw InvalidArgument(fmt::format("cannot write '{}': it is an input", entry->second));
-    }
-    for (const auto& [other, taken] : outputs) {
-      if (!same_file(path, taken)) continue;
-      throw InvalidArgument(fmt::format("{} and {} name the same file, '{}'", other, option, entry->second));
-    }
-    check_replaceable(path);
-    return outputs[option] = path;
+    return path;
   };
   labels_ = claim("--output", {".npy", ".png"});
   marginals_ = claim("--marginals", {".npy"});
   mean_ = claim("--mean", {".npy", ".png"});
   plot_ = claim("--plot", {".svg"});
+  check_outputs(given, {"--output", "--marginals", "--mean", "--plot"}, inputs);
 }
 
 void SolveFiles::check_layout(const Layout& layout) const {
+  constexpr std::int64_t kMostPaddedMarginals = std::int64_t{1} << 28;
+  if (marginals_ && std::ssize(layout.labels_of_each) * layout.labels > kMostPaddedMarginals) {
+    throw InvalidArgument(fmt::format("--marginals holds at most {} values, not {} variables of up to {} labels",
+                                      kMostPaddedMarginals, layout.labels_of_each.size(), layout.labels));
+  }
   for (const OptionalPath& path : {labels_, mean_}) {
     if (!path || has_extension(*path, ".npy")) continue;
     if (layout.shape.size() != 2) {
@@ -104,21 +99,30 @@ std::vector<std::int32_t> SolveFiles::read_start(const Layout& layout) const {
   return labels;
 }
 
-template <class Probability>
-void SolveFiles::write(const Solution<Probability>& solution, const Layout& layout) const {
+void SolveFiles::write(const GridSolution& solution, const Layout& layout) const {
   if (labels_) write_field(*labels_, solution.labels, layout);
-  if (marginals_) {
-    Shape shape = layout.shape;
-    shape.push_back(layout.labels);
-    write_npy(*marginals_, std::span(solution.marginals), shape, &interrupted());
-  }
-  if constexpr (std::is_same_v<Probability, float>) {
-    if (mean_) write_field(*mean_, posterior_mean(solution), layout);
-  }
+  if (mean_) write_field(*mean_, posterior_mean(solution), layout);
+  if (!marginals_) return;
+  write_npy(*marginals_, std::span(solution.marginals), {layout.shape[0], layout.shape[1], layout.labels}, &interrupted());
 }
 
-template void SolveFiles::write(const Solution<float>&, const Layout&) const;
-template void SolveFiles::write(const Solution<double>&, const Layout&) const;
+void SolveFiles::write(const GraphSolution& solution, const Layout& layout) const {
+  if (labels_) write_field(*labels_, solution.labels, layout);
+  if (!marginals_ && !mean_) return;
+  std::vector<double> means;
+  std::vector<double> padded;
+  for (auto marginal = solution.marginals.begin(); const int labels : layout.labels_of_each) {
+    double& mean = means.emplace_back();
+    for (int label = 0; label < labels; ++label) mean += label * marginal[label];
+    if (marginals_) {
+      padded.insert(padded.end(), marginal, marginal + labels);
+      padded.resize(means.size() * layout.labels);
+    }
+    marginal += labels;
+  }
+  if (mean_) write_field(*mean_, means, layout);
+  if (marginals_) write_npy<double>(*marginals_, padded, {layout.shape[0], layout.labels}, &interrupted());
+}
 
 void SolveFiles::write_plot(std::span<const SolveSummary> runs, std::span<const std::string> names) const {
   if (plot_) julesz::write_plot(*plot_, plot_traces(runs, names), &interrupted());

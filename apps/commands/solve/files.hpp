@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "apps/arguments.hpp"
-#include "julesz/inference.hpp"
+#include "julesz/factor_graph.hpp"
+#include "julesz/grid_model.hpp"
 #include "julesz/npy.hpp"
 
 namespace julesz::app {
@@ -14,6 +15,7 @@ namespace julesz::app {
 struct Layout {
   Shape shape;     ///< (height, width) for a grid, and otherwise (variables,).
   int labels = 0;  ///< The most that a variable has.
+  std::span<const int> labels_of_each;  ///< Empty for a grid.
 };
 
 /// The start that `solve` reads, and the results that it writes.
@@ -27,9 +29,8 @@ class SolveFiles {
   /// Empty if none was given.
   [[nodiscard]] std::vector<std::int32_t> read_start(const Layout& layout) const;
 
-  /// Each variable has `layout.labels` marginals, or none has any.
-  template <class Probability>
-  void write(const Solution<Probability>& solution, const Layout& layout) const;
+  void write(const GridSolution& solution, const Layout& layout) const;
+  void write(const GraphSolution& solution, const Layout& layout) const;
   void write_plot(std::span<const SolveSummary> runs, std::span<const std::string> names) const;
 
  private:
@@ -41,7 +42,5 @@ class SolveFiles {
   OptionalPath mean_;
   OptionalPath plot_;
 };
-
-bool has_extension(const std::filesystem::path& path, const char* extension);
 
 }  // namespace julesz::app
