@@ -19,7 +19,9 @@ add_library(julesz_io STATIC
   plot.cpp
   plot_axis.cpp
   read_image.cpp
-  trace_plot.cpp)
+  read_uai.cpp
+  trace_plot.cpp
+  write_uai.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
   PRIVATE julesz_internal nlohmann_json::nlohmann_json OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)
