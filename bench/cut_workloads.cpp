@@ -72,8 +72,8 @@ Workload describe(const CutCase& job) {
 
 std::vector<Workload> cut_workloads() {
   using enum Scale;
-  return {describe({"cut-easy", {96, 64}, 2, 4, kTiny}), describe({"cut-easy", {1024, 1024}, 2, 4, kQuick}),
-          describe({"cut-hard", {1024, 1024}, 2, 60, kQuick}), describe({"cut-easy", {4096, 4096}, 2, 4, kFull}),
+  return {describe({"cut-easy", {96, 64}, 2, 2, kTiny}), describe({"cut-easy", {1024, 1024}, 2, 2, kQuick}),
+          describe({"cut-hard", {1024, 1024}, 2, 60, kQuick}), describe({"cut-easy", {4096, 4096}, 2, 2, kFull}),
           describe({"expansion", {512, 384}, 16, 8, kQuick})};
 }
 

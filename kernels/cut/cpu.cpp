@@ -12,40 +12,25 @@ namespace julesz::HWY_NAMESPACE {
 
 constexpr int kChunkSites = 256;
 
-/// The sites of `chunk` whose `arc` stays within `strip`.
+/// Carries excess of either sign down each column and then along the last row, as far as the arcs allow. That solves
+/// a chain outright, and elsewhere it merges many small excesses, each of which would need a path of its own.
 template <class Flow>
-HWY_INLINE Strip with_neighbour(const FlowNetwork<Flow>& network, int arc, Strip chunk, Strip strip) {
-  return {std::max(chunk.begin, strip.begin - network.offset(arc)),
-          std::min(chunk.end, strip.end - network.offset(arc))};
-}
-
-/// Sends what it can from each source straight to a sink beside it.
-template <class Flow>
-HWY_INLINE void push_to_neighbours(const FlowNetwork<Flow>& network, Strip chunk, Strip strip) {
-  Flow most = 0;
-  for (int site = chunk.begin; site < chunk.end; ++site) most = larger(most, network.excess()[site]);
-  for (int arc = 0; most > 0 && arc < network.arcs; ++arc) {
-    const auto [begin, end] = with_neighbour(network, arc, chunk, strip);
-    const int count = end - begin;
-    if (count <= 0) continue;
-    Flow* from = network.excess() + begin;
-    Flow* to = from + network.offset(arc);
-    Flow* HWY_RESTRICT forward = network.residual(arc) + begin;
-    Flow* HWY_RESTRICT backward = network.residual(opposite(arc)) + begin + network.offset(arc);
-    Flow amounts[kChunkSites];
-    Flow any = 0;
-    for (int index = 0; index < count; ++index) {
-      amounts[index] = clamped<Flow>(smaller<Flow>(from[index], -to[index]), 0, forward[index]);
-      any |= amounts[index];
+HWY_INLINE void sweep_excess(const FlowNetwork<Flow>& network, Strip strip) {
+  Flow* HWY_RESTRICT excess = network.excess();
+  const auto carry = [&](Direction direction, int begin, int end) HWY_ATTR {
+    const int offset = network.offset(2 * direction);
+    Flow* HWY_RESTRICT forward = network.residual(2 * direction);
+    Flow* HWY_RESTRICT backward = network.residual(2 * direction + 1);
+    for (int site = begin; site < end; ++site) {
+      const Flow amount = clamped<Flow>(excess[site], -backward[site + offset], forward[site]);
+      forward[site] -= amount;
+      backward[site + offset] += amount;
+      excess[site] -= amount;
+      excess[site + offset] += amount;
     }
-    if (any == 0) continue;
-    for (int index = 0; index < count; ++index) {
-      from[index] -= amounts[index];
-      forward[index] -= amounts[index];
-      backward[index] += amounts[index];
-    }
-    for (int index = 0; index < count; ++index) to[index] += amounts[index];
-  }
+  };
+  carry(kDown, strip.begin, strip.end - network.width);
+  carry(kRight, strip.end - network.width, strip.end - 1);
 }
 
 template <class Flow>
@@ -61,8 +46,9 @@ HWY_INLINE void plant_roots(const FlowNetwork<Flow>& network, Strip chunk, Strip
   // For each root, the most that it could exchange with a site of another kind.
   Flow openings[kChunkSites] = {};
   for (int arc = 0; arc < network.arcs; ++arc) {
-    const auto [begin, end] = with_neighbour(network, arc, chunk, strip);
     const int offset = network.offset(arc);
+    const int begin = std::max(chunk.begin, strip.begin - offset);
+    const int end = std::min(chunk.end, strip.end - offset);
     const Flow* outward = network.residual(arc);
     const Flow* inward = network.residual(opposite(arc));
     for (int site = begin; site < end; ++site) {
@@ -83,14 +69,11 @@ HWY_INLINE void plant_roots(const FlowNetwork<Flow>& network, Strip chunk, Strip
 }
 
 template <class Flow>
-HWY_INLINE Frontiers prepare_strip(const FlowNetwork<Flow>& network, Strip strip, bool fresh) {
-  const auto chunk_at = [&](int begin) { return Strip{begin, std::min(begin + kChunkSites, strip.end)}; };
-  for (int site = strip.begin; fresh && site < strip.end; site += kChunkSites) {
-    push_to_neighbours(network, chunk_at(site), strip);
-  }
+HWY_INLINE Frontiers prepare_strip(const FlowNetwork<Flow>& network, Strip strip) {
+  sweep_excess(network, strip);
   Frontiers frontiers;
   for (int site = strip.begin; site < strip.end; site += kChunkSites) {
-    plant_roots(network, chunk_at(site), strip, frontiers);
+    plant_roots(network, {site, std::min(site + kChunkSites, strip.end)}, strip, frontiers);
   }
   return frontiers;
 }
@@ -105,12 +88,10 @@ HWY_FLATTEN void build_wide(const BuildNetwork<std::int32_t, std::int64_t>& job,
 HWY_FLATTEN void build_scaled(const BuildNetwork<float, std::int64_t>& job, int top, int bottom, bool seam) {
   build_rows(job, top, bottom, seam);
 }
-Frontiers prepare_narrow(const FlowNetwork<std::int32_t>& network, Strip strip, bool fresh) {
-  return prepare_strip(network, strip, fresh);
+Frontiers prepare_narrow(const FlowNetwork<std::int32_t>& network, Strip strip) {
+  return prepare_strip(network, strip);
 }
-Frontiers prepare_wide(const FlowNetwork<std::int64_t>& network, Strip strip, bool fresh) {
-  return prepare_strip(network, strip, fresh);
-}
+Frontiers prepare_wide(const FlowNetwork<std::int64_t>& network, Strip strip) { return prepare_strip(network, strip); }
 
 HWY_FLATTEN void apply_to_sites(const ApplyCut& job, int begin, int end) {
   const Move move = job.move;
@@ -188,15 +169,15 @@ void AdvanceFlow<Flow>::run(const Workers& workers) const {
     }
   }();
   auto* parents = reinterpret_cast<Parent*>(scratch);
-  const auto solve_strip = [&](int top, int bottom, bool fresh) {
+  const auto solve_strip = [&](int top, int bottom) {
     const Strip strip{top * network.width, bottom * network.width};
     std::fill(parents + strip.begin, parents + strip.end, Parent::kNone);
-    grow_forests(workers, network, parents, strip, prepare(network, strip, fresh));
+    grow_forests(workers, network, parents, strip, prepare(network, strip));
   };
   // Flow found within a strip stands in the whole grid, and the cut is the same however the flow was found.
   const int rows = rows_per_strip(network.width, network.height, workers.count());
-  workers.for_each_range(network.height, rows, [&](int top, int bottom) { solve_strip(top, bottom, true); });
-  if (rows < network.height) solve_strip(0, network.height, false);
+  workers.for_each_range(network.height, rows, solve_strip);
+  if (rows < network.height) solve_strip(0, network.height);
   *finished = 1;
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/cut/forests.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -172,41 +173,91 @@ class Forests {
     if (parents_[site] == Parent::kNone && debt >= 0) orphan(site);
   }
 
+  /// Where a site could hang.
+  struct Graft {
+    std::uint64_t depth;
+    Parent parent;
+  };
+
+  /// Beyond any depth if no neighbour in the forest has an open arc to the site.
+  template <int kSign>
+  JULESZ_RULE Graft shallowest_graft(Site site) {
+    // A neighbour's depth less one, above its arc. Sites outside the forest wrap round to huge numbers.
+    std::uint64_t best = UINT64_MAX;
+    for_each_arc(site, [&](int arc, Site other) {
+      const std::uint64_t closed = -static_cast<std::uint64_t>(link<kSign>(other, opposite(arc), site) == 0);
+      const auto rank = static_cast<std::uint64_t>(std::int64_t{kSign * levels_[other]} - 1);
+      best = std::min(best, (rank * kArcs + arc) | closed);
+    });
+    return {best / kArcs + 2, static_cast<Parent>(best % kArcs)};
+  }
+
   /// Each orphan takes its shallowest neighbour as its parent. If that makes it deeper, its children are orphans too.
   /// Most of a hard cut's time is spent here, so the common cases take no branch.
   template <int kSign>
   void adopt_orphans() {
+    // Sites that have lost every way to a root would sink a level at a time. One site is watched for that, and once
+    // it has come back often, orphans that must go deeper are set loose to be placed together.
+    constexpr int kMostReturns = 8;
     workers_.throw_if_cancelled();
-    const int deepest = forest<kSign>().depth;
-    while (!orphans_.empty()) {
+    const std::uint64_t deepest = forest<kSign>().depth;
+    Site watched = -1;
+    int returns = 0;
+    for (std::uint64_t turn = 1; !orphans_.empty(); ++turn) {
       const Site site = orphans_.pop();
-      const int level = levels_[site];
-      // A neighbour's depth less one, above its arc. Sites outside the forest wrap round to beyond any depth.
-      std::uint64_t best = UINT64_MAX;
-      for_each_arc(site, [&](int arc, Site other) {
-        const std::uint64_t closed = -static_cast<std::uint64_t>(link<kSign>(other, opposite(arc), site) == 0);
-        const auto rank = static_cast<std::uint64_t>(std::int64_t{kSign * levels_[other]} - 1);
-        best = std::min(best, (rank * kArcs + arc) | closed);
-      });
-      const std::uint64_t depth = best / kArcs + 2;
-      const bool deeper = depth != static_cast<std::uint64_t>(kSign * level);
+      const auto [depth, parent] = shallowest_graft<kSign>(site);
+      const bool deeper = depth != static_cast<std::uint64_t>(kSign * levels_[site]);
       orphans_.make_room();
       for_each_arc(site, [&](int arc, Site other) {
         const bool child = deeper & (parents_[other] == static_cast<Parent>(opposite(arc)));
         parents_[other] = child ? Parent::kLost : parents_[other];
         orphans_.push_if(child, static_cast<int>(other));
       });
-      if (depth > static_cast<std::uint64_t>(deepest)) {
+      returns += static_cast<int>(site == watched);
+      watched = std::has_single_bit(turn) ? site : watched;
+      if (depth > deepest || (returns > kMostReturns && deeper)) {
         levels_[site] = 0;
-        // To the other forest, a debt is excess.
-        if (excess_[site] != 0) attach<-kSign>(site, forest<-kSign>().depth, Parent::kNone);
+        if (returns > kMostReturns || excess_[site] != 0) loose_.push_back(static_cast<int>(site));
         continue;
       }
       levels_[site] = kSign * static_cast<int>(depth);
-      parents_[site] = static_cast<Parent>(best % kArcs);
-      if (deeper & (depth == static_cast<std::uint64_t>(deepest)))
-        forest<kSign>().frontier.push_back(static_cast<int>(site));
+      parents_[site] = parent;
+      if (deeper & (depth == deepest)) forest<kSign>().frontier.push_back(static_cast<int>(site));
       if (excess_[site] != 0) debtors_.push_back(static_cast<int>(site));
+    }
+    if (returns > kMostReturns) graft_loose_sites<kSign>();
+    for (const Site site : loose_) {
+      // To the other forest, a debt is excess.
+      if (levels_[site] == 0 && excess_[site] != 0) attach<-kSign>(site, forest<-kSign>().depth, Parent::kNone);
+    }
+    loose_.clear();
+  }
+
+  /// A breadth-first search that starts from the loose sites beside the forest, each when it reaches their depth.
+  template <int kSign>
+  void graft_loose_sites() {
+    const int deepest = forest<kSign>().depth;
+    std::vector<std::pair<int, int>> starts;
+    for (const int site : loose_) {
+      const std::uint64_t depth = shallowest_graft<kSign>(site).depth;
+      if (depth <= static_cast<std::uint64_t>(deepest)) starts.emplace_back(depth, site);
+    }
+    std::ranges::sort(starts, std::greater{});
+    std::vector<int> wave;
+    std::vector<int> next_wave;
+    for (int depth = 0; depth < deepest && !(wave.empty() && starts.empty());) {
+      depth = wave.empty() ? starts.back().first : depth + 1;
+      for (; !starts.empty() && starts.back().first == depth; starts.pop_back()) wave.push_back(starts.back().second);
+      for (const int site : wave) {
+        if (levels_[site] != 0) continue;
+        attach<kSign>(site, depth, shallowest_graft<kSign>(site).parent);
+        if (excess_[site] != 0) debtors_.push_back(site);
+        for_each_arc(site, [&](int arc, Site other) {
+          if (levels_[other] == 0 && link<kSign>(site, arc, other) > 0) next_wave.push_back(static_cast<int>(other));
+        });
+      }
+      wave.swap(next_wave);
+      next_wave.clear();
     }
   }
 
@@ -224,6 +275,7 @@ class Forests {
   Forest sinks_;
   std::vector<int> scanning_;
   std::vector<int> debtors_;
+  std::vector<int> loose_;
   SiteQueue orphans_;
 };
 

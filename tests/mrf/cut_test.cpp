@@ -142,7 +142,8 @@ TEST_P(CutTest, CutMatchesAPlainMaximumFlow) {
     double most_unary;
     int scale = 1;
   };
-  std::vector<Case> cases = {{{75, 67}, 4, 25}, {{45, 44}, 8, 60, 1 << 24}, {{1, 70}, 0, 4}, {{150, 2}, 8, 9}};
+  std::vector<Case> cases = {{{75, 67}, 4, 25}, {{45, 44}, 8, 60, 1 << 24}, {{1, 70}, 0, 4},
+                             {{150, 2}, 8, 9},  {{300, 3}, 0, 0.1, 1000},   {{50, 50}, 0, 0.5, 100}};
   // These are large enough to be split into bands and strips.
   if (GetParam() == list_instruction_sets().front())
     cases.insert(cases.end(), {{{201, 170}, 8, 90}, {{9000, 5}, 4, 30}});
@@ -261,6 +262,18 @@ TEST(Cut, RefusesWhatItCannotHold) {
   EXPECT_THROW(solve(tight, model.view(), {.method = Method::kCut}), OutOfMemory);
   Context enough({.device = "cpu", .memory_limit = 48 * kSize.area()});
   EXPECT_EQ(solve(enough, model.view(), {.method = Method::kCut}).energy, 0);
+}
+
+TEST(Cut, TakesCancellation) {
+  std::atomic<bool> cancel = false;
+  Context context({.device = "cpu", .cancel = &cancel});
+  const auto model = random_model(1, {20, 20}, potts_costs(2, 9));
+  const Grid grid(context.scheduler(), model.view());
+  const Cutter cutter(grid);
+  cancel = true;
+  EXPECT_THROW(std::ignore = cutter.cut(), Cancelled);
+  cancel = false;
+  EXPECT_EQ(context.scheduler().download(cutter.cut()), reference_cut(model));
 }
 
 }  // namespace
