@@ -9,6 +9,7 @@ target_sources(julesz PRIVATE
   generalized_bp.cpp
   local_moves.cpp
   mean_field.cpp
+  message_layout.cpp
   messages.cpp
   model.cpp
   neighbours.cpp

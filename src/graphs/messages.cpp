@@ -3,130 +3,103 @@
 namespace julesz::graphs {
 namespace {
 
-/// out[i] = the `fold`, over j, of `combine(table entry for i and j, in[j])`. Out's variable is first or second.
-template <class Combine, class Fold>
-void multiply(const double* table, std::span<const double> in, bool out_is_first, std::span<double> out,
-              Combine combine, Fold fold) {
-  if (out_is_first) {
-    for (std::size_t j = 0; j < in.size(); ++j) {
-      for (std::size_t i = 0; i < out.size(); ++i) out[i] = fold(out[i], combine(table[i * in.size() + j], in[j]));
-    }
-    return;
+/// The first `size` items of a buffer that only grows, and that a vector may overrun.
+std::span<double> room_for(int size, std::vector<double>& buffer) {
+  if (std::ssize(buffer) < size + Rows::kAlignment) buffer.resize(size + Rows::kAlignment);
+  return std::span(buffer).first(size);
+}
+
+/// With two labels at each end, a vector would only add delay, and one exponential and one logarithm are enough.
+bool send_between_bits(const EdgeMessage& message, double temperature) {
+  const double* table = message.table;
+  const double* source = message.source;
+  if (temperature == 0) {
+    for (const int label : {0, 1})
+      message.target[label] = std::min(table[label] + source[0], table[2 + label] + source[1]);
+    return true;
   }
-  for (const double value : in) {
-    for (double& sum : out) sum = fold(sum, combine(*table++, value));
-  }
+  const int likely = source[1] < source[0] ? 2 : 0;
+  const double odds = std::exp(-std::abs(source[1] - source[0]) / temperature);
+  const double first = table[likely] + odds * table[2 - likely];
+  const double second = table[likely + 1] + odds * table[3 - likely];
+  if (std::min(first, second) < EdgeMessage::kSmallestSum) return false;
+  message.target[0] = 0;
+  message.target[1] = temperature * std::log(first / second);
+  return true;
 }
 
 }  // namespace
 
-Messages::Messages(const Model& model, Rule rule, const std::function<double(int, int)>& start)
-    : model_(model),
-      rule_(std::move(rule)),
-      sweep_(model.sweep(/*whole_tables=*/true)),
-      beliefs_(model.unary().size()),
-      movements_(model.variables()),
-      bound_terms_(model.variables()) {
-  double labels = 0;
-  for (const Factor& factor : model.factors()) {
-    for (const int variable : factor.variables) labels += model.counts()[variable];
-  }
-  model.reserve("message passing", labels * sizeof(double) + static_cast<double>(model.table_bytes()));
-  messages_.reserve(static_cast<std::size_t>(labels));
-  for (int index = 0; const Factor& factor : model.factors()) {
-    model.workers().throw_if_cancelled();
-    starts_.push_back(std::ssize(messages_));
-    for (const int variable : factor.variables) {
-      for (int label = 0; label < model.counts()[variable]; ++label) messages_.push_back(start(variable, label));
-    }
-    if (rule_.temperature > 0) to_probabilities(weights_.emplace_back(factor.costs), rule_.temperature * share(index));
-    ++index;
-  }
-  for (int variable = 0; variable < model.variables(); ++variable) gather_belief(variable);
-}
-
-std::int64_t Messages::start_of(int factor, int position) const {
-  std::int64_t start = starts_[factor];
-  for (int before = 0; before < position; ++before) {
-    start += model_.counts()[model_.factors()[factor].variables[before]];
-  }
-  return start;
-}
-
 double Messages::cavity(int factor, int position, int label) const {
   const int variable = model_.factors()[factor].variables[position];
   return share(factor, variable) * model_.part(beliefs_, variable)[label] -
-         messages_[start_of(factor, position) + label];
+         messages_[places_[first_places_[factor] + position] + label];
 }
 
 void Messages::gather_belief(int variable) {
   const std::span<double> belief = model_.part(beliefs_, variable);
-  std::ranges::copy(model_.part(model_.unary(), variable), belief.begin());
-  for (const Link& link : model_.links(variable)) {
-    for (const double* message = &messages_[start_of(link.factor, link.position)]; double& cost : belief) {
-      cost += *message++;
-    }
+  const std::span<const Route> all = routes(variable);
+  const double* first = all.empty() ? nullptr : &messages_[all[0].message];
+  for (std::size_t label = 0; double cost : model_.part(model_.unary(), variable)) {
+    for (std::size_t route = 0; route < all.size(); ++route) cost += first[route * belief.size() + label];
+    belief[label++] = cost;
   }
 }
 
-bool Messages::send_along_edge(const Link& link, Scratch& scratch) const {
-  // Terms that underflowed are negligible beside a sum this large.
-  constexpr double kSmallestSum = 1e-280;
-  const Factor& factor = model_.factors()[link.factor];
-  const int other = 1 - link.position;
-  scratch.cavity.resize(model_.counts()[factor.variables[other]]);
-  for (int label = 0; double& cost : scratch.cavity) cost = cavity(link.factor, other, label++);
-  if (rule_.temperature == 0) {
-    std::ranges::fill(scratch.fresh, kInfinity);
-    multiply(factor.costs.data(), scratch.cavity, other == 1, scratch.fresh, std::plus{},
-             [](double least, double cost) { return std::min(least, cost); });
-    return true;
-  }
-  const double temperature = rule_.temperature * share(link.factor);
-  to_probabilities(scratch.cavity, temperature);
-  std::ranges::fill(scratch.fresh, 0);
-  multiply(weights_[link.factor].data(), scratch.cavity, other == 1, scratch.fresh, std::multiplies{}, std::plus{});
-  if (std::ranges::min(scratch.fresh) < kSmallestSum) return false;
-  for (double& sum : scratch.fresh) sum = -temperature * std::log(sum);
+bool Messages::send_along_edge(const Route& route, int factor, std::span<double> fresh, Scratch& scratch) const {
+  const int labels = model_.counts()[route.source];
+  const std::span<double> source = room_for(labels, scratch.terms);
+  const double* belief = model_.part(beliefs_, route.source).data();
+  const double* reply = &messages_[route.reply];
+  const double part = share(factor, route.source);
+  for (int label = 0; label < labels; ++label) source[label] = part * belief[label] - reply[label];
+  const EdgeMessage message{tables_->data() + route.table, source.data(), labels, fresh.data(),
+                            static_cast<int>(fresh.size())};
+  if (labels == 2 && fresh.size() == 2) return send_between_bits(message, rule_.temperature * share(factor));
+  if (rule_.temperature > 0) return loops_.sum_product(message, rule_.temperature * share(factor));
+  loops_.min_sum(message);
   return true;
 }
 
-void Messages::send_through_table(const Link& link, Scratch& scratch) const {
+void Messages::send_through_table(const Link& link, std::span<double> fresh, Scratch& scratch) const {
   const Factor& factor = model_.factors()[link.factor];
   const auto term = [&](int position, int label) {
     return position == link.position ? 0 : cavity(link.factor, position, label);
   };
   outer_sum(factor.variables, model_.counts(), 0.0, term, scratch.table);
-  const std::int64_t period = link.stride * std::ssize(scratch.fresh);
-  for (std::int64_t label = 0; double& cost : scratch.fresh) {
-    scratch.cavity.clear();
+  const std::span<double> terms = room_for(static_cast<int>(factor.costs.size() / fresh.size()), scratch.terms);
+  const std::int64_t period = link.stride * std::ssize(fresh);
+  for (std::int64_t label = 0; double& cost : fresh) {
+    double* next = terms.data();
     for (std::int64_t run = link.stride * label++; run < std::ssize(factor.costs); run += period) {
-      for (std::int64_t entry = run; entry < run + link.stride; ++entry) {
-        scratch.cavity.push_back(factor.costs[entry] + scratch.table[entry]);
-      }
+      for (std::int64_t entry = run; entry < run + link.stride; ++entry)
+        *next++ = factor.costs[entry] + scratch.table[entry];
     }
-    cost = soft_min(scratch.cavity, rule_.temperature * share(link.factor));
+    cost = soft_min(terms, rule_.temperature * share(link.factor));
   }
 }
 
 void Messages::visit(int variable, Way way, Scratch& scratch) {
   const double ceiling = model_.ceiling(rule_.temperature);
   const double unit = model_.unit(rule_.temperature);
+  const double damping = rule_.damping;
+  const std::span<double> fresh = room_for(model_.counts()[variable], scratch.fresh);
   double taken_off = 0;
   double moved = way == Way::kForward ? movements_[variable] : 0;
   int earlier = 0;
-  scratch.fresh.resize(model_.counts()[variable]);
-  for (const Link& link : model_.links(variable)) {
-    const auto arity = std::ssize(model_.factors()[link.factor].variables);
-    earlier += link.position > 0 ? 1 : 0;
+  for (const Link* next = model_.links(variable).data(); const Route& route : routes(variable)) {
+    const Link& link = *next++;
+    earlier += route.has_earlier ? 1 : 0;
     // A message has news only if this pass has visited another of its factor's variables.
-    if (link.position == (way == Way::kForward ? 0 : arity - 1)) continue;
-    if (arity > 2 || !send_along_edge(link, scratch)) send_through_table(link, scratch);
-    taken_off += lower_to_zero(scratch.fresh);
-    for (double* message = &messages_[start_of(link.factor, link.position)]; const double fresh : scratch.fresh) {
-      const double target = std::min(fresh, ceiling);
+    if (!(way == Way::kForward ? route.has_earlier : route.has_later)) continue;
+    if (route.source < 0 || !send_along_edge(route, link.factor, fresh, scratch))
+      send_through_table(link, fresh, scratch);
+    const double least = least_of(fresh);
+    taken_off += least;
+    for (double* message = &messages_[route.message]; const double cost : fresh) {
+      const double target = std::min(cost - least, ceiling);
       moved = std::max(moved, movement(*message, target, unit));
-      *message = rule_.damping * *message + (1 - rule_.damping) * target;
+      *message = damping * *message + (1 - damping) * target;
       ++message;
     }
   }
@@ -135,7 +108,7 @@ void Messages::visit(int variable, Way way, Scratch& scratch) {
   if (way == Way::kBackward && !rule_.variable_shares.empty()) {
     // What the messages were lowered by is the least of each edge with its share of a belief. This is the share left.
     const double kept = 1 - earlier * rule_.variable_shares[variable];
-    bound_terms_[variable] = taken_off + kept * std::ranges::min(model_.part(beliefs_, variable));
+    bound_terms_[variable] = taken_off + kept * least_of(model_.part(beliefs_, variable));
   }
 }
 
@@ -143,7 +116,7 @@ double Messages::iterate() {
   for (const Way way : {Way::kBackward, Way::kForward}) {
     sweep_.run<Scratch>(way, [&](int variable, Scratch& scratch) { visit(variable, way, scratch); });
   }
-  return movements_.empty() ? 0 : std::ranges::max(movements_);
+  return movements_.empty() ? 0 : std::ranges::max(movements_) / model_.unit(rule_.temperature);
 }
 
 double Messages::lower_bound() const {
@@ -155,9 +128,12 @@ Labels Messages::decode() const {
   sweep_.run<Scratch>(Way::kForward, [&](int variable, Scratch& scratch) {
     const auto unary = model_.part(model_.unary(), variable);
     scratch.fresh.assign(unary.begin(), unary.end());
-    for (const Link& link : model_.links(variable)) {
-      if (link.position == 0) {
-        for (const double* message = &messages_[starts_[link.factor]]; double& cost : scratch.fresh) cost += *message++;
+    for (const Link* next = model_.links(variable).data(); const Route& route : routes(variable)) {
+      const Link& link = *next++;
+      if (route.source >= 0 || !route.has_earlier) {
+        const double* row = route.has_earlier ? tables_->data() + route.table + labels[route.source] * std::ssize(unary)
+                                              : &messages_[route.message];
+        for (double& cost : scratch.fresh) cost += *row++;
         continue;
       }
       const Factor& factor = model_.factors()[link.factor];

@@ -12,7 +12,7 @@ namespace {
 std::int64_t bytes_for(const FactorGraph& graph) {
   constexpr std::int64_t kPerVariable = 400;
   constexpr std::int64_t kPerLabel = 48;
-  constexpr std::int64_t kPerLink = 120;
+  constexpr std::int64_t kPerLink = 160;
   std::int64_t bytes = 0;
   for (const int labels : graph.labels) bytes += kPerVariable + kPerLabel * labels;
   for (const Factor& factor : graph.factors) {

@@ -160,7 +160,7 @@ double RegionBeliefs::iterate(int passes) {
     sweep_.run<Scratch>(pass % 2 == 0 ? Way::kBackward : Way::kForward,
                         [this](int index, Scratch& scratch) { agree(index, scratch); });
   }
-  return inner_.empty() ? 0 : std::ranges::max_element(inner_, {}, &Inner::moved)->moved;
+  return inner_.empty() ? 0 : std::ranges::max_element(inner_, {}, &Inner::moved)->moved / model_.unit(temperature_);
 }
 
 Labels RegionBeliefs::decode() const {

@@ -16,7 +16,8 @@ class RegionBeliefs {
   /// `start(variable, label)` gives the first anchors. Throws InvalidArgument for too many labels, or OutOfMemory.
   RegionBeliefs(const Model& model, double temperature, const std::function<double(int, int)>& start);
 
-  /// One step of the outer loop, with so many passes of the inner. Returns the largest `movement`.
+  /// One step of the outer loop, with so many passes of the inner. Returns the largest `movement`, in the model's
+  /// units.
   double iterate(int passes);
 
   [[nodiscard]] Labels decode() const;

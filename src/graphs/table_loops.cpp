@@ -24,7 +24,9 @@ constexpr double kLn2High = 0x1.62e42fee00000p-1;
 constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
 // Adding it rounds to a whole number, which is left in the low bits.
 constexpr double kRounder = 0x1.8p52;
+constexpr int kExponentBias = 1023;
 
+HWY_INLINE int lanes() { return static_cast<int>(hn::Lanes(RealTag())); }
 HWY_INLINE Reals all(double value) { return hn::Set(RealTag(), value); }
 HWY_INLINE hn::Vec<BitsTag> bits_of(Reals value) { return hn::BitCast(BitsTag(), value); }
 
@@ -44,11 +46,12 @@ HWY_INLINE Reals exponential(Reals x) {
   return hn::IfThenZeroElse(x < floor, hn::BitCast(RealTag(), bits_of(series) + hn::ShiftLeft<52>(bits_of(rounded))));
 }
 
-/// ln(x) for x >= 1, by the series for atanh.
+/// ln(x) for a normal x above 0, by the series for atanh.
 HWY_INLINE Reals logarithm(Reals x) {
-  const auto exponent = hn::ShiftRight<52>(bits_of(x) - bits_of(all(std::numbers::sqrt2 / 2)));
-  const Reals mantissa = hn::BitCast(RealTag(), bits_of(x) - hn::ShiftLeft<52>(exponent));
-  const Reals twos = hn::BitCast(RealTag(), exponent + bits_of(all(kRounder))) - all(kRounder);
+  const auto one = bits_of(all(1));
+  const auto exponent = hn::ShiftRight<52>(bits_of(x) + one - bits_of(all(std::numbers::sqrt2 / 2)));
+  const Reals mantissa = hn::BitCast(RealTag(), bits_of(x) + one - hn::ShiftLeft<52>(exponent));
+  const Reals twos = hn::BitCast(RealTag(), exponent + bits_of(all(kRounder))) - all(kRounder + kExponentBias);
   const Reals ratio = (mantissa - all(1)) / (mantissa + all(1));
   const Reals square = ratio * ratio;
   Reals series = all(2.0 / 19);
@@ -94,7 +97,7 @@ void add(const double* HWY_RESTRICT terms, const int* offsets, int count, double
 
 void soft_min(Rows rows, double temperature) {
   const double coldness = temperature > 0 ? 1 / temperature : 0;
-  for (int column = 0; column < rows.pitch; column += static_cast<int>(hn::Lanes(RealTag()))) {
+  for (int column = 0; column < rows.pitch; column += lanes()) {
     Reals least = least_of(rows, column);
     if (temperature > 0) least = least - all(temperature) * logarithm(weigh(rows, column, least, coldness));
     hn::StoreU(least, RealTag(), cell(rows, 0, column));
@@ -103,7 +106,7 @@ void soft_min(Rows rows, double temperature) {
 
 void distribute(Rows rows, double temperature, const double* totals) {
   const double coldness = 1 / temperature;
-  for (int column = 0; column < rows.pitch; column += static_cast<int>(hn::Lanes(RealTag()))) {
+  for (int column = 0; column < rows.pitch; column += lanes()) {
     const Reals scale = hn::LoadU(RealTag(), totals + column) / weigh(rows, column, least_of(rows, column), coldness);
     for (int label = 0; label < rows.labels; ++label) {
       hn::StoreU(hn::LoadU(RealTag(), cell(rows, label, column)) * scale, RealTag(), cell(rows, label, column));
@@ -111,7 +114,41 @@ void distribute(Rows rows, double temperature, const double* totals) {
   }
 }
 
-TableLoops all_loops() { return {shift, add, soft_min, distribute}; }
+void min_sum(const EdgeMessage& message) {
+  const auto [table, source, source_labels, target, target_labels] = message;
+  for (int column = 0; column < target_labels; column += lanes()) {
+    Reals least = all(std::numeric_limits<double>::infinity());
+    for (std::int64_t row = 0; row < source_labels; ++row) {
+      least = hn::Min(least, hn::LoadU(RealTag(), table + row * target_labels + column) + all(source[row]));
+    }
+    hn::StoreU(least, RealTag(), target + column);
+  }
+}
+
+bool sum_product(const EdgeMessage& message, double temperature) {
+  const auto [table, source, source_labels, target, target_labels] = message;
+  double least = source[0];
+  for (int row = 1; row < source_labels; ++row) least = source[row] < least ? source[row] : least;
+  for (int row = 0; row < source_labels; row += lanes()) {
+    const Reals rise =
+        hn::IfThenElseZero(hn::FirstN(RealTag(), source_labels - row), all(least) - hn::LoadU(RealTag(), source + row));
+    hn::StoreU(exponential(rise * all(1 / temperature)), RealTag(), source + row);
+  }
+  for (int column = 0; column < target_labels; column += lanes()) {
+    Reals sum = all(0);
+    for (std::int64_t row = 0; row < source_labels; ++row) {
+      sum = sum + hn::LoadU(RealTag(), table + row * target_labels + column) * all(source[row]);
+    }
+    if (!hn::AllFalse(RealTag(),
+                      hn::And(hn::FirstN(RealTag(), target_labels - column), sum < all(EdgeMessage::kSmallestSum)))) {
+      return false;
+    }
+    hn::StoreU(all(-temperature) * logarithm(sum), RealTag(), target + column);
+  }
+  return true;
+}
+
+TableLoops all_loops() { return {shift, add, soft_min, distribute, min_sum, sum_product}; }
 
 }  // namespace julesz::graphs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,4 +1,4 @@
-// The inner loops of variable elimination. Every instruction set gives the same bits.
+// The inner loops of elimination and message passing. Every instruction set gives the same bits.
 #pragma once
 
 #include "runtime/workers.hpp"
@@ -16,6 +16,18 @@ struct Rows {
   int pitch;  ///< A multiple of kAlignment.
 };
 
+/// A message along an edge. Each array must have room for Rows::kAlignment items beyond its end.
+struct EdgeMessage {
+  /// Terms that underflowed are negligible beside a sum this large.
+  static constexpr double kSmallestSum = 1e-280;
+
+  const double* table;  ///< A row for each label of the source.
+  double* source;       ///< The cost of each of its labels. They are overwritten.
+  int source_labels;
+  double* target;
+  int target_labels;
+};
+
 struct TableLoops {
   /// sums[i] = from[i] + term.
   void (*shift)(const double* from, double term, int count, double* sums);
@@ -25,6 +37,10 @@ struct TableLoops {
   void (*soft_min)(Rows rows, double temperature);
   /// Replaces each column by its Gibbs distribution times its total. A column of infinities becomes zeros.
   void (*distribute)(Rows rows, double temperature, const double* totals);
+  /// Sends the least of the source's cost and the table's, for each target label.
+  void (*min_sum)(const EdgeMessage& message);
+  /// The same with a soft minimum, up to a constant, from a table of probabilities. False if a sum nearly underflows.
+  bool (*sum_product)(const EdgeMessage& message, double temperature);
 };
 
 TableLoops table_loops(const Workers& workers);

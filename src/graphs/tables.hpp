@@ -85,27 +85,33 @@ void for_each_entry(std::int64_t entries, std::int64_t stride, int labels, const
   }
 }
 
+/// Unlike the standard algorithm, this compiles without branches.
+inline double least_of(std::span<const double> costs) {
+  double least = kInfinity;
+  for (const double cost : costs) least = std::min(least, cost);
+  return least;
+}
+
 inline std::int32_t cheapest(std::span<const double> costs) {
   return static_cast<std::int32_t>(std::ranges::min_element(costs) - costs.begin());
 }
 
 /// Subtracts the least cost, which must be finite, and returns it.
 inline double lower_to_zero(std::span<double> costs) {
-  const double least = std::ranges::min(costs);
+  const double least = least_of(costs);
   for (double& cost : costs) cost -= least;
   return least;
 }
 
-/// How far a cost has moved, in units. A rise counts for less when it only makes an unlikely label less likely.
+/// How far a cost has moved. A rise is no movement when it only makes an unlikely label less likely.
 inline double movement(double before, double after, double unit) {
   constexpr double kUnlikely = 20;
-  if (after > before && before > kUnlikely * unit) return 0;
-  return before == after ? 0 : std::abs(after - before) / unit;
+  return std::max(before > after ? before - after : 0, before <= kUnlikely * unit ? after - before : 0);
 }
 
 /// -T ln(sum of exp(-cost / T)), which at a temperature of 0 is the least cost.
 inline double soft_min(std::span<const double> costs, double temperature) {
-  const double least = std::ranges::min(costs);
+  const double least = least_of(costs);
   if (temperature == 0 || least == kInfinity) return least;
   double total = 0;
   for (const double cost : costs) total += cost == least ? 1 : std::exp((least - cost) / temperature);
@@ -114,7 +120,7 @@ inline double soft_min(std::span<const double> costs, double temperature) {
 
 /// Turns costs, of which one must be finite, into their Gibbs distribution.
 inline void to_probabilities(std::span<double> costs, double temperature) {
-  const double least = std::ranges::min(costs);
+  const double least = least_of(costs);
   double total = 0;
   for (double& cost : costs) total += cost = cost == least ? 1 : std::exp((least - cost) / temperature);
   for (double& weight : costs) weight /= total;
