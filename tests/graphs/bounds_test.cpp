@@ -71,6 +71,7 @@ double ordering_point(Method method) {
     const GraphSolution solution = marginals_by(method, torus, {.iterations = 1000, .tolerance = 1e-5, .start = up});
     (solution.marginals[1] - solution.marginals[0] > 0.05 ? high : low) = coupling;
   }
+  ::testing::Test::RecordProperty("coupling", ::testing::PrintToString((low + high) / 2));
   return (low + high) / 2;
 }
 

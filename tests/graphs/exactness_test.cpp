@@ -74,6 +74,10 @@ TEST(BeliefPropagation, IsExactOnTrees) {
     expect_exact(Method::kBp, tree, 1e-7, temperature);
     if (recipe.most_arity == 2) expect_exact(Method::kTrws, tree, 1e-7, temperature);
   }
+  for (const double temperature : {1.0, 1e-3}) {
+    expect_exact(Method::kBp, random_tree(1, {.variables = 4, .fewest_labels = 7, .most_labels = 19}), 1e-7,
+                 temperature);
+  }
 }
 
 TEST(BeliefPropagation, CrossesAChainInOneIteration) {

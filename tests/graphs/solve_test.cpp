@@ -126,7 +126,7 @@ TEST(GraphSolve, AutoSearchesForAnAllowedLabelling) {
 
 TEST(GraphSolve, ResultsDependOnNeitherThreadsNorInstructionSet) {
   const FactorGraph narrow = random_graph(1, {20, 2, 2, 120});
-  const FactorGraph wide = random_graph(2, {1500, 2, 4, 2000});
+  const FactorGraph wide = random_graph(2, {1200, 2, 5, 1600});
   Context scalar({.device = "cpu", .threads = 1, .instruction_set = "scalar"});
   for (const Method method : kMarginalMethods) {
     const SolveOptions options{.method = method, .task = Task::kMarginals, .iterations = 3};
