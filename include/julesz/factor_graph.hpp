@@ -20,18 +20,18 @@ struct Factor {
   std::vector<double> costs;
 };
 
-struct Observation {
+struct ObservedLabel {
   int variable = 0;
   int label = 0;
 
-  bool operator==(const Observation&) const = default;
+  bool operator==(const ObservedLabel&) const = default;
 };
 
 /// A labelling's energy is the sum of its factors' costs.
 struct FactorGraph {
   std::vector<int> labels;  ///< How many each variable has.
   std::vector<Factor> factors;
-  std::vector<Observation> evidence;
+  std::vector<ObservedLabel> evidence;
 };
 
 /// Throws InvalidArgument, naming what is wrong with a count, a scope, a cost or an observation.

@@ -19,11 +19,11 @@ enum class UaiKind : std::uint8_t {
 FactorGraph read_uai(const std::filesystem::path& path);
 
 /// Reads a count and that many pairs of variable and label, which `solve` checks against the model. Throws as above.
-std::vector<Observation> read_evidence(const std::filesystem::path& path);
+std::vector<ObservedLabel> read_evidence(const std::filesystem::path& path);
 
 /// Each replaces its file whole or not at all. A model's evidence goes in a file of its own.
 /// They throw InvalidArgument for a bad path or model, and Error if a write fails.
 void write_uai(const std::filesystem::path& path, const FactorGraph& graph, UaiKind kind = UaiKind::kMarkov);
-void write_evidence(const std::filesystem::path& path, std::span<const Observation> evidence);
+void write_evidence(const std::filesystem::path& path, std::span<const ObservedLabel> evidence);
 
 }  // namespace julesz

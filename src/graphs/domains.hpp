@@ -46,7 +46,7 @@ class Domains {
   std::vector<std::vector<int>> constraints_;  ///< Each variable's factors that forbid something.
   std::vector<int> pending_;
   std::vector<bool> is_pending_;
-  std::vector<Observation> removed_;
+  std::vector<ObservedLabel> removed_;
   std::vector<double> table_;
   std::vector<bool> supported_;
   std::int64_t effort_ = 0;

@@ -32,7 +32,7 @@ void validate_factor(const FactorGraph& graph, int index, std::vector<int>& last
   }
 }
 
-void validate_label(const FactorGraph& graph, std::string_view source, Observation observation) {
+void validate_label(const FactorGraph& graph, std::string_view source, ObservedLabel observation) {
   const auto [variable, label] = observation;
   if (label >= 0 && label < graph.labels[variable]) return;
   throw InvalidArgument(fmt::format("{} gives variable {} label {}, but its labels are 0 to {}", source, variable,
@@ -55,7 +55,7 @@ void validate(const FactorGraph& graph) {
   }
   std::vector<int> last_factor(graph.labels.size(), -1);
   for (int index = 0; index < std::ssize(graph.factors); ++index) validate_factor(graph, index, last_factor);
-  for (const Observation& observation : graph.evidence) {
+  for (const ObservedLabel& observation : graph.evidence) {
     if (observation.variable < 0 || observation.variable >= std::ssize(graph.labels)) {
       throw InvalidArgument(fmt::format("the evidence names variable {}, but the variables are 0 to {}",
                                         observation.variable, graph.labels.size() - 1));

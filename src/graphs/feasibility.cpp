@@ -31,7 +31,7 @@ class Backtracker {
         ++failures_[domains_.emptied()];
         ++failures;
         if (choices_.empty()) model_.refuse_as_impossible();
-        const Observation refuted = choices_.back().taken;
+        const ObservedLabel refuted = choices_.back().taken;
         go_back_to(choices_.size() - 1);
         domains_.remove(refuted.variable, refuted.label);
       }
@@ -57,7 +57,7 @@ class Backtracker {
 
  private:
   struct Choice {
-    Observation taken;
+    ObservedLabel taken;
     std::size_t mark;
     std::size_t first_open;
   };

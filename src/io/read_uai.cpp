@@ -154,7 +154,7 @@ FactorGraph parse_model(Words words) {
   return graph;
 }
 
-std::vector<Observation> parse_evidence(Words words) {
+std::vector<ObservedLabel> parse_evidence(Words words) {
   if (words.at_end()) return {};
   const int first = words.integer("a number of observations");
   const bool first_is_alone = words.at_end_of_line();
@@ -171,7 +171,7 @@ std::vector<Observation> parse_evidence(Words words) {
         std::ssize(numbers) / 2 < first ? "the file is truncated" : "the file must hold one set of observations", first,
         std::int64_t{2} * first, numbers.size()));
   }
-  std::vector<Observation> evidence;
+  std::vector<ObservedLabel> evidence;
   for (std::size_t at = one_sample ? 1 : 0; at < numbers.size(); at += 2) {
     evidence.push_back({numbers[at], numbers[at + 1]});
   }
@@ -190,6 +190,6 @@ auto read_with(const auto& parser, const fs::path& path) {
 
 FactorGraph read_uai(const fs::path& path) { return read_with(parse_model, path); }
 
-std::vector<Observation> read_evidence(const fs::path& path) { return read_with(parse_evidence, path); }
+std::vector<ObservedLabel> read_evidence(const fs::path& path) { return read_with(parse_evidence, path); }
 
 }  // namespace julesz

@@ -91,7 +91,7 @@ void write_uai(const std::filesystem::path& path, const FactorGraph& graph, UaiK
   });
 }
 
-void write_evidence(const std::filesystem::path& path, std::span<const Observation> evidence) {
+void write_evidence(const std::filesystem::path& path, std::span<const ObservedLabel> evidence) {
   write_text(path, [&](Text& text) {
     text.add(std::to_string(evidence.size()));
     for (const auto [variable, label] : evidence) {

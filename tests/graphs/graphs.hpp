@@ -134,7 +134,7 @@ inline double plain_energy(const FactorGraph& graph, const std::vector<std::int3
     for (const int variable : factor.variables) index = index * graph.labels[variable] + labels[variable];
     energy += factor.costs[index];
   }
-  for (const Observation& seen : graph.evidence) energy += labels[seen.variable] == seen.label ? 0 : HUGE_VAL;
+  for (const ObservedLabel& seen : graph.evidence) energy += labels[seen.variable] == seen.label ? 0 : HUGE_VAL;
   return energy;
 }
 

@@ -11,7 +11,7 @@ using ::testing::HasSubstr;
 
 // Rain, a sprinkler that depends on it, and grass that depends on both.
 constexpr std::string_view kLawn =
-    "BAYES\n3\n2 2 2\n3\n1 0\n2 0 1\n3 1 0 2\n\n2\n0.8 0.2\n\n4\n0.6 0.4\n0.99 1e-2\n\n8\n1 0\n.2 .8\n0.1 0.9\n0.01 1";
+    "BAYES\n3\n2 2 2\n3\n1 0\n2 0 1\n3 1 0 2\n\n2\n0.8 0.2\n\n4\n0.6 0.4\n0.99 0.01\n\n8\n1 0\n.2 .8\n0.1 0.9\n0.01 1";
 
 class UaiTest : public FolderTest {
  protected:
@@ -19,7 +19,7 @@ class UaiTest : public FolderTest {
     put("m.uai", text);
     return read_uai("m.uai");
   }
-  static std::vector<Observation> evidence(std::string_view text) {
+  static std::vector<ObservedLabel> evidence(std::string_view text) {
     put("m.evid", text);
     return read_evidence("m.evid");
   }
@@ -64,12 +64,12 @@ TEST_F(UaiTest, ModelsSurviveWriting) {
 }
 
 TEST_F(UaiTest, EvidenceIsReadInBothForms) {
-  const std::vector<Observation> two = {{4, 1}, {0, 2}};
+  const std::vector<ObservedLabel> two = {{4, 1}, {0, 2}};
   write_evidence("out.evid", two);
   EXPECT_EQ(contents("out.evid"), "2 4 1 0 2\n");
   EXPECT_EQ(read_evidence("out.evid"), two);
   EXPECT_EQ(evidence("1\r\n2 4 1 0 2\r\n"), two);
-  EXPECT_THAT(evidence("1\n1 0"), ElementsAre(Observation{1, 0}));
+  EXPECT_THAT(evidence("1\n1 0"), ElementsAre(ObservedLabel{1, 0}));
   for (const char* none : {"", "0", "1\n0\n"}) EXPECT_THAT(evidence(none), ElementsAre());
   for (const char* cut : {"1", "1 0", "2 4 1", "2 4 1 0"}) {
     EXPECT_THAT(failure_of([&] { evidence(cut); }), HasSubstr("truncated")) << cut;
