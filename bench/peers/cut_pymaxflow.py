@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import cv2
-import maxflow  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import maxflow
 import numpy as np
 from numpy.typing import NDArray
 
@@ -76,7 +76,10 @@ def main() -> None:
                 np.save(Path(name) / f"{key}.npy", array)
             turns = [
                 {"pymaxflow": run_pymaxflow(model)}
-                | {f"julesz_{n}_threads": run_julesz(arguments.julesz.resolve(), Path(name), n) for n in arguments.threads}
+                | {
+                    f"julesz_{n}_threads": run_julesz(arguments.julesz.resolve(), Path(name), n)
+                    for n in arguments.threads
+                }
                 for _ in range(arguments.runs)
             ]
             energies = {energy for turn in turns for _, energy in turn.values()}

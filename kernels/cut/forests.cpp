@@ -82,13 +82,25 @@ class Forests {
   }
 
   template <int kSign>
+  JULESZ_RULE void prefetch_around(Site site) {
+    for_each_arc(site, [&](int arc, Site other) __attribute__((always_inline)) {
+      __builtin_prefetch(levels_ + other);
+      __builtin_prefetch(parents_ + other);
+      __builtin_prefetch(&link<kSign>(site, arc, other));
+    });
+  }
+
+  template <int kSign>
   void grow() {
     workers_.throw_if_cancelled();
     Forest& own = forest<kSign>();
     scanning_.swap(own.frontier);
     own.frontier.clear();
     const int level = kSign * own.depth++;
-    for (const Site site : scanning_) {
+    constexpr std::size_t kSitesAhead = 8;
+    for (std::size_t index = 0; index < scanning_.size(); ++index) {
+      if (index + kSitesAhead < scanning_.size()) prefetch_around<kSign>(scanning_[index + kSitesAhead]);
+      const Site site = scanning_[index];
       while (levels_[site] == level) {
         unsigned open = 0;
         for_each_arc(site, [&](int arc, Site other) {
@@ -214,7 +226,7 @@ class Forests {
         orphans_.push_if(child, static_cast<int>(other));
       });
       returns += static_cast<int>(site == watched);
-      watched = std::has_single_bit(turn) ? site : watched;
+      watched = (turn & (turn - 1)) == 0 ? site : watched;
       if (depth > deepest || (returns > kMostReturns && deeper)) {
         levels_[site] = 0;
         if (returns > kMostReturns || excess_[site] != 0) loose_.push_back(static_cast<int>(site));

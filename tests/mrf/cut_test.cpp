@@ -143,7 +143,7 @@ TEST_P(CutTest, CutMatchesAPlainMaximumFlow) {
     int scale = 1;
   };
   std::vector<Case> cases = {{{75, 67}, 4, 25}, {{45, 44}, 8, 60, 1 << 24}, {{1, 70}, 0, 4},
-                             {{150, 2}, 8, 9},  {{1500, 3}, 0, 1, 100},   {{60, 60}, 0, 3, 30}};
+                             {{150, 2}, 8, 9},  {{1500, 3}, 0, 1, 100},     {{60, 60}, 0, 3, 30}};
   // These are large enough to be split into bands and strips.
   if (GetParam() == list_instruction_sets().front())
     cases.insert(cases.end(), {{{201, 170}, 8, 90}, {{9000, 5}, 4, 30}});
