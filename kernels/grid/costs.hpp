@@ -26,6 +26,18 @@ JULESZ_RULE Real as_real(Cost cost) {
   return static_cast<Real>(cost);
 }
 
+/// An integer that is ordered as `cost` is. Minima of these vectorise, and those of floats, which may be NaN, do not.
+template <class Cost>
+JULESZ_RULE std::int32_t order_key(Cost cost) {
+  const auto bits = std::bit_cast<std::int32_t>(cost);
+  return std::is_integral_v<Cost> ? bits : bits ^ (bits >> 31 & INT32_MAX);
+}
+
+template <class Cost>
+JULESZ_RULE Cost from_order_key(std::int32_t key) {
+  return std::bit_cast<Cost>(order_key(std::bit_cast<Cost>(key)));
+}
+
 /// The arrays of a `GridModel` on the device, with null for those that are empty.
 template <class Cost>
 struct GridCosts {

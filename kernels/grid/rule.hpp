@@ -7,20 +7,16 @@ namespace julesz {
 /// Surveys every `stride`th cost. It is written without branches, so that it vectorises.
 template <class Cost>
 JULESZ_RULE CostRange<Cost> survey(const Cost* costs, int count, int first, int stride) {
-  // Floats are ordered as integers, since their own minima do not vectorise while they may be NaN.
-  const auto ordered = [](std::int32_t bits) {
-    return std::is_integral_v<Cost> ? bits : bits ^ (bits >> 31 & INT32_MAX);
-  };
   const CostRange<Cost> none;
-  const std::int32_t floor = ordered(std::bit_cast<std::int32_t>(none.highest));
-  std::int32_t lowest = ordered(std::bit_cast<std::int32_t>(none.lowest));
+  const std::int32_t floor = order_key(none.highest);
+  std::int32_t lowest = order_key(none.lowest);
   std::int32_t highest = floor;
   int forbids = 0;
   int has_nan = 0;
   int has_fractions = 0;
   for (int index = first; index < count; index += stride) {
     const Cost cost = costs[index];
-    const std::int32_t key = ordered(std::bit_cast<std::int32_t>(cost));
+    const std::int32_t key = order_key(cost);
     const int forbidden = -static_cast<int>(cost == kForbidden<Cost>);
     lowest = smaller(lowest, key);
     highest = larger(highest, (key & ~forbidden) | (floor & forbidden));
@@ -32,8 +28,7 @@ JULESZ_RULE CostRange<Cost> survey(const Cost* costs, int count, int first, int 
       has_fractions |= static_cast<int>(size + kWholeFrom - kWholeFrom != size);
     }
   }
-  return {std::bit_cast<Cost>(ordered(lowest)), std::bit_cast<Cost>(ordered(highest)), forbids != 0, has_nan != 0,
-          has_fractions != 0};
+  return {from_order_key<Cost>(lowest), from_order_key<Cost>(highest), forbids != 0, has_nan != 0, has_fractions != 0};
 }
 
 template <class Cost>

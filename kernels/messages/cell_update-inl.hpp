@@ -24,6 +24,7 @@ class CellUpdate {
   explicit CellUpdate(const PassMessages<Value>& job)
       : job_(job),
         labels_(job.grid.labels),
+        cells_ahead_(ceil_div(24, labels_)),
         margin_(job.pair.radius),
         scratch_(hwy::AllocateAligned<Value>(scratch_size())) {
     for (int index = 0; index < scratch_size(); index += kLanes) Rules::absent().store(&scratch_[index]);
@@ -129,7 +130,13 @@ class CellUpdate {
       cavities[side] = scratch_row(side);
       floors[side] = Rules::most();
     }
+    // A backward pass goes down through cells and up within each, which the processor does not foresee.
+    const bool backward = job_.pass == Pass::kBackward;
+    const std::ptrdiff_t ahead = (backward ? -kLanes : kLanes) * labels_ * cells_ahead_;
+    const Value* streams[] = {unary + ahead, in[0] + ahead,
+                              job_.grid.messages[kDown] + here.row + ahead - (backward ? labels_ * kLanes : 0)};
     for (int label = 0, labels = labels_; label < labels; ++label) {
+      for (const Value* stream : streams) __builtin_prefetch(stream + label * kLanes);
       const Word messages[] = {at(in[0], label), at(in[1], label), at(in[2], label), at(in[3], label)};
       const Word belief = at(unary, label) + messages[0] + messages[1] + messages[2] + messages[3];
       JULESZ_UNROLL
@@ -289,6 +296,7 @@ class CellUpdate {
 
   const PassMessages<Value> job_;
   int labels_;
+  int cells_ahead_;
   int margin_;
   hwy::AlignedFreeUniquePtr<Value[]> scratch_;
 };

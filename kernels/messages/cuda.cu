@@ -4,7 +4,7 @@ namespace julesz {
 namespace {
 
 template <class Value, bool kSoft, int kHeld>
-__global__ void __launch_bounds__(kMessageThreads) colour_kernel(const SiteJob<Value> job) {
+__global__ void __launch_bounds__(kMessageThreads, kHeld > 8 ? 1 : 4) colour_kernel(const SiteJob<Value> job) {
   const unsigned pairs = ceil_div(job.grid.layout.width, 2);
   const unsigned pair = blockIdx.x * (kMessageThreads >> job.group_bits) + (threadIdx.x >> job.group_bits);
   const int y = pair / pairs;
@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(kMessageThreads) colour_kernel(const SiteJob<V
 // A block takes a band of rows, each one step behind the one before, which is raster order. It follows the band before
 // at a distance. Bands are handed out as blocks start, so a block waits only for one that is running.
 template <class Value, bool kSoft, int kHeld>
-__global__ void __launch_bounds__(kMessageThreads) sweep_kernel(const SiteJob<Value> job) {
+__global__ void __launch_bounds__(kMessageThreads, 1) sweep_kernel(const SiteJob<Value> job) {
   constexpr int kStepsBetweenNews = 4;
   constexpr int kStepsAhead = 4;
   __shared__ int band;

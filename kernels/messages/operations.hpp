@@ -69,7 +69,7 @@ struct CoarsenGrid {
   void run(Stream stream) const;
 };
 
-/// Starts each edge with the message of the coarse edge beside it.
+/// Starts each edge with the message of the coarse edge beside it. It may reorder the coarse messages.
 template <class Value>
 struct InheritMessages {
   static constexpr const char* kName = "messages.inherit";

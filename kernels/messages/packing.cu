@@ -33,7 +33,8 @@ LaunchShape shape_for_teams(int width, int height) {
 template <class Cost, class Value>
 __global__ void pack_kernel(const PackGrid<Cost, Value> job) {
   const Team team(job.costs.width);
-  if (team.y < job.costs.height) pack_site(job, team.x, team.y, job.grid.layout.row_major(team.x, team.y), team);
+  const Place place = job.grid.layout.row_major(team.x, team.y);
+  if (team.y < job.costs.height) pack_site(job, team.x, team.y, place.slot, job.grid.unary + place.row, team);
 }
 
 template <class Cost>
@@ -46,8 +47,14 @@ template <class Value>
 __global__ void inherit_kernel(const InheritMessages<Value> job) {
   const Team team(job.grid.layout.width);
   if (team.y >= job.grid.layout.height) return;
-  inherit_site(job, job.grid.layout.row_major(team.x, team.y), job.coarse.layout.row_major(team.x / 2, team.y / 2),
-               team);
+  const MessageGrid<Value>& grid = job.grid;
+  const Place place = grid.layout.row_major(team.x, team.y);
+  const Place parent = job.coarse.layout.row_major(team.x / 2, team.y / 2);
+#pragma unroll
+  for (int axis = 0; axis < 2; ++axis) {
+    inherit_message(job.coarse.messages[axis] + parent.row, grid.weights[axis][place.slot], grid.labels,
+                    grid.messages[axis] + place.row, team);
+  }
 }
 
 template <class Value>
@@ -67,8 +74,11 @@ __global__ void collect_kernel(const CollectReport<Value> job) {
 
 __global__ void unpack_kernel(const UnpackBeliefs job) {
   const Team team(job.grid.layout.width);
-  if (team.y < job.grid.layout.height)
-    unpack_site(job, team.x, team.y, job.grid.layout.row_major(team.x, team.y), team);
+  const MessageGrid<float>& grid = job.grid;
+  if (team.y >= grid.layout.height) return;
+  const float* beliefs = grid.beliefs + grid.layout.row_major(team.x, team.y).row;
+  float* marginal = job.marginals + thread_item() / Team::kSize * grid.labels;
+  for (int label = team.rank; label < grid.labels; label += Team::kSize) marginal[label] = beliefs[label];
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// Moving one site's values into and out of the layout. A `Team` shares out its labels: one thread on the CPU, and a
-// few on a GPU.
+// Moving one site's values into and out of the layout, by way of rows with no gaps. A `Team` shares out the labels:
+// one thread on the CPU, and a few on a GPU.
 #pragma once
 
 #include "kernels/messages/operations.hpp"
@@ -10,8 +10,8 @@ namespace julesz {
 template <class Cost>
 JULESZ_RULE float cost_above(Cost cost, Cost least) {
   if constexpr (std::is_integral_v<Cost>) {
-    if (cost == kForbidden<Cost>) return kForbidden<float>;
-    return static_cast<float>(static_cast<std::uint32_t>(cost) - static_cast<std::uint32_t>(least));
+    const auto above = static_cast<std::uint32_t>(cost) - static_cast<std::uint32_t>(least);
+    return cost == kForbidden<Cost> ? kForbidden<float> : static_cast<float>(above);
   } else {
     return cost - least;
   }
@@ -19,35 +19,33 @@ JULESZ_RULE float cost_above(Cost cost, Cost least) {
 
 /// Slots off the grid get a site that can take only its first label, and so adds nothing to any sum.
 template <class Cost, class Value, class Team>
-JULESZ_RULE void pack_site(const PackGrid<Cost, Value>& job, int x, int y, const Place& place, const Team& team) {
+JULESZ_RULE void pack_site(const PackGrid<Cost, Value>& job, int x, int y, std::int64_t slot, Value* __restrict row,
+                           const Team& team) {
   const GridCosts<Cost>& costs = job.costs;
   const int labels = costs.labels;
-  const std::int64_t lanes = job.grid.layout.lanes;
   const float limit = job.limit;
   const float scale = job.scale;
   const auto packed = [&](float cost) { return static_cast<Value>(smaller(cost, limit) * scale); };
-  Value* row = job.grid.unary + place.row;
-  Cost least = kForbidden<Cost>;
+  Cost least = 0;
   if (costs.contains(x, y)) {
     const Cost* unary = costs.unary_at(y * costs.width + x);
-    for (int label = team.rank; label < labels; label += Team::kSize) least = smaller(least, unary[label]);
-    least = smaller(team.least(least), std::numeric_limits<Cost>::max());
-    for (int label = team.rank; label < labels; label += Team::kSize) {
-      row[label * lanes] = packed(cost_above(unary[label], least));
-    }
-  } else {
+    std::int32_t key = order_key(std::numeric_limits<Cost>::max());
+    for (int label = team.rank; label < labels; label += Team::kSize) key = smaller(key, order_key(unary[label]));
+    least = from_order_key<Cost>(team.least(key));
     for (int label = team.rank; label < labels; label += Team::kSize)
-      row[label * lanes] = packed(label == 0 ? 0 : limit);
+      row[label] = packed(cost_above(unary[label], least));
+  } else {
+    for (int label = team.rank; label < labels; label += Team::kSize) row[label] = packed(label == 0 ? 0 : limit);
   }
   if (team.rank != 0) return;
   double weights = 0;
   JULESZ_UNROLL
   for (int axis = 0; axis < 2; ++axis) {
     const Cost weight = costs.weight(axis, x, y);
-    job.grid.weights[axis][place.slot] = static_cast<Value>(weight);
+    job.grid.weights[axis][slot] = static_cast<Value>(weight);
     weights += weight;
   }
-  job.grid.choices[place.slot] = 0;
+  job.grid.choices[slot] = 0;
   if (job.offsets != nullptr && costs.contains(x, y))
     job.offsets[y * costs.width + x] = least + weights * job.least_pair;
 }
@@ -78,19 +76,11 @@ JULESZ_RULE void coarsen_site(const CoarsenGrid<Cost>& job, int x, int y, const 
   }
 }
 
+/// An edge that is absent starts, and stays, at 0.
 template <class Value, class Team>
-JULESZ_RULE void inherit_site(const InheritMessages<Value>& job, const Place& place, const Place& parent,
-                              const Team& team) {
-  const std::int64_t lanes = job.grid.layout.lanes;
-  const int labels = job.grid.labels;
-  JULESZ_UNROLL
-  for (int axis = 0; axis < 2; ++axis) {
-    const bool present = job.grid.weights[axis][place.slot] != 0;
-    const Value* from = job.coarse.messages[axis] + parent.row;
-    Value* to = job.grid.messages[axis] + place.row;
-    for (int label = team.rank; label < labels; label += Team::kSize)
-      to[label * lanes] = present ? from[label * lanes] : 0;
-  }
+JULESZ_RULE void inherit_message(const Value* parent, Value weight, int labels, Value* __restrict row,
+                                 const Team& team) {
+  for (int label = team.rank; label < labels; label += Team::kSize) row[label] = weight != 0 ? parent[label] : 0;
 }
 
 template <class Value>
@@ -99,15 +89,6 @@ JULESZ_RULE ReportSums collect_site(const CollectReport<Value>& job, int site, c
   job.labels[site] = static_cast<std::int32_t>(grid.choices[place.slot]);
   return {job.offsets[site], static_cast<double>(grid.terms[place.slot]),
           grid.beliefs == nullptr ? 0.0 : grid.changes[place.slot]};
-}
-
-template <class Team>
-JULESZ_RULE void unpack_site(const UnpackBeliefs& job, int x, int y, const Place& place, const Team& team) {
-  const MessageGrid<float>& grid = job.grid;
-  float* marginal = job.marginals + (std::int64_t{y} * grid.layout.width + x) * grid.labels;
-  for (int label = team.rank; label < grid.labels; label += Team::kSize) {
-    marginal[label] = grid.beliefs[place.row + std::int64_t{label} * grid.layout.lanes];
-  }
 }
 
 }  // namespace julesz

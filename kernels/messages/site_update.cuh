@@ -32,20 +32,19 @@ class SiteUpdate {
         place_(job.grid.layout.row_major(x, y)) {}
 
   __device__ void run() {
+    const Word least = job_.reports ? report() : 0;
     const int first = first_side(job_.pass);
     const Chunk unary = load(job_.grid.unary + place_.row, on_grid_);
     Chunk in[4];
     Word weights[4];
 #pragma unroll
     for (int turn = 0; turn < 4; ++turn) {
-      const int side = turn ^ first;
-      in[turn] = load(message(side), has_edge(side));
-      weights[turn] = has_edge(side) ? job_.grid.weights[turn % 2][place_.slot - slots_back(side)] : 0;
+      in[turn] = incoming(turn ^ first);
+      weights[turn] = weight_of(turn ^ first);
     }
     Row belief;
 #pragma unroll
     for (int i = 0; i < kHeld; ++i) belief[i] = unary[i] + in[0][i] + in[1][i] + in[2][i] + in[3][i];
-    const Word least = job_.reports ? report(unary, in, weights, belief) : 0;
 
     const int sends = job_.is_sweep() ? 2 : 4;
     const int halvings = job_.rule == MessageRule::kReweighted ? 1 : 0;
@@ -53,10 +52,11 @@ class SiteUpdate {
     // The arrays turn under the loop, since registers cannot be indexed.
 #pragma unroll 1
     for (int turn = 0; turn < sends; ++turn) {
+      const Chunk last = kRoomy ? in[0] : incoming(turn ^ first);
       Row row;
 #pragma unroll
       for (int i = 0; i < kHeld; ++i) {
-        row[i] = i < held_ ? Rules::cavity(belief[i], in[0][i], halvings, turn % 2) : Rules::absent();
+        row[i] = i < held_ ? Rules::cavity(belief[i], last[i], halvings, turn % 2) : Rules::absent();
       }
       const Word floor = Rules::finite(softened(row, least_of(row)));
       make_message(row, weights[0], floor, turn ^ first);
@@ -87,6 +87,8 @@ class SiteUpdate {
   using Word = std::conditional_t<std::is_integral_v<Value>, int, float>;
   using Rules = MessageRules<Value, Word>;
   using Row = Word[kHeld];
+  /// Whether the registers can hold more than a few rows.
+  static constexpr bool kRoomy = kHeld <= 8;
 
   /// A thread's part of a row, as it is in memory.
   struct alignas(smaller<std::size_t>(16, kHeld * sizeof(Value))) Chunk {
@@ -112,6 +114,12 @@ class SiteUpdate {
     Chunk chunk{};
     if (present && held_ > 0) chunk = reinterpret_cast<const Chunk*>(row)[rank_];
     return chunk;
+  }
+
+  __device__ Chunk incoming(int side) const { return load(message(side), has_edge(side)); }
+  __device__ Word weight_of(int side) const {
+    const Value* weights = side % 2 == 0 ? job_.grid.weights[0] : job_.grid.weights[1];
+    return has_edge(side) ? weights[place_.slot - slots_back(side)] : 0;
   }
 
   __device__ void store(const Row& values, Value* row, bool present) const {
@@ -171,11 +179,10 @@ class SiteUpdate {
   /// Turns a cavity into its message, in place.
   __device__ void make_message(Row& row, Word weight, Word floor, int side) const {
     constexpr int kNear = PairForm<Value>::kNear;
-    constexpr bool kUnrolls = !kSoft || kHeld <= 8;
     const PairForm<Value>& pair = job_.pair;
-    if (kUnrolls && pair.shape != PairShape::kTable && pair.radius == 0) {
+    if ((kRoomy || !kSoft) && pair.shape != PairShape::kTable && pair.radius == 0) {
       through_registers<0>(row, weight, floor);
-    } else if (kUnrolls && pair.shape != PairShape::kTable && pair.radius <= kNear) {
+    } else if (kRoomy && pair.shape != PairShape::kTable && pair.radius <= kNear) {
       through_registers<kNear>(row, weight, floor);
     } else if (!kSoft && pair.shape == PairShape::kLinear) {
       through_scans(row, weight, floor);
@@ -247,19 +254,28 @@ class SiteUpdate {
     for (int i = 0; i < kHeld; ++i) row[i] = entries[i][threadIdx.x];
   }
 
+  /// The unary costs, and the messages from the first `sides`.
+  __device__ void sum_messages(int sides, Row& sums) const {
+    const Chunk unary = load(job_.grid.unary + place_.row, on_grid_);
+#pragma unroll
+    for (int i = 0; i < kHeld; ++i) sums[i] = unary[i];
+#pragma unroll 1
+    for (int side = 0; side < sides; ++side) {
+      const Chunk in = incoming(side);
+#pragma unroll
+      for (int i = 0; i < kHeld; ++i) sums[i] += in[i];
+    }
+#pragma unroll
+    for (int i = 0; i < kHeld; ++i) sums[i] = i < held_ ? sums[i] : Rules::most();
+  }
+
   /// Chooses a label, stores beliefs, and returns their least.
-  __device__ Word report(const Chunk& unary, const Chunk (&in)[4], const Word (&weights)[4], const Row& belief) const {
+  __device__ Word report() const {
     const int decided = kSoft ? 4 : first_decided(job_.pass);
     Row row;
-#pragma unroll
-    for (int i = 0; i < kHeld; ++i) {
-      const Word sum = decided == 4 ? belief[i] : decided == 2 ? unary[i] + in[0][i] + in[1][i] : unary[i];
-      row[i] = i < held_ ? sum : Rules::most();
-    }
+    sum_messages(decided, row);
 #pragma unroll 1
-    for (int side = decided; side < 4; ++side) {
-      add_pair_costs(side, side == 0 ? weights[0] : side == 1 ? weights[1] : side == 2 ? weights[2] : weights[3], row);
-    }
+    for (int side = decided; side < 4; ++side) add_pair_costs(side, row);
     Word least = least_of(row);
     Word choice = Rules::most();
 #pragma unroll
@@ -267,8 +283,7 @@ class SiteUpdate {
     store_one(over_group(choice, [](Word a, Word b) { return smaller(a, b); }), job_.grid.choices);
     if (job_.grid.beliefs == nullptr) return least;
 
-#pragma unroll
-    for (int i = 0; i < kHeld; ++i) row[i] = i < held_ ? belief[i] : Rules::most();
+    if (decided < 4) sum_messages(4, row);
     least = softened(row, least_of(row));
     const Chunk before = load(job_.grid.beliefs + place_.row, on_grid_);
     Word change = 0;
@@ -282,7 +297,8 @@ class SiteUpdate {
     return least;
   }
 
-  __device__ void add_pair_costs(int side, Word weight, Row& row) const {
+  __device__ void add_pair_costs(int side, Row& row) const {
+    const Word weight = weight_of(side);
     if (weight == 0) return;
     const PairForm<Value>& pair = job_.pair;
     const int away = slots_back(side | 2);

@@ -26,10 +26,13 @@ void Search::begin(Method method, std::int64_t iterations) {
 
 bool Search::out_of_time() const { return options_.time_limit.count() > 0 && elapsed() >= options_.time_limit; }
 
+double Search::progress() const {
+  return std::lerp(progress_.first, progress_.second, static_cast<double>(iteration_) / static_cast<double>(limit_));
+}
+
 bool Search::next_iteration() {
   if (summary_.converged || iteration_ >= limit_ || (iteration_ > 0 && out_of_time())) return false;
-  scheduler_.checkpoint(
-      std::lerp(progress_.first, progress_.second, static_cast<double>(iteration_) / static_cast<double>(limit_)));
+  scheduler_.checkpoint(progress());
   ++iteration_;
   ++summary_.iterations;
   return true;

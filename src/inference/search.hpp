@@ -23,7 +23,10 @@ class Search {
   /// The iterations that this method has started, and the most that it may.
   [[nodiscard]] std::int64_t iteration() const { return iteration_; }
   [[nodiscard]] std::int64_t iteration_limit() const { return limit_; }
+  [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - start_; }
   [[nodiscard]] bool out_of_time() const;
+  /// The share of the job that is done.
+  [[nodiscard]] double progress() const;
 
   /// True if the labelling with this energy is the first or the best so far, and so should be kept.
   bool offer(double energy);
@@ -37,7 +40,6 @@ class Search {
   [[nodiscard]] SolveSummary finish();
 
  private:
-  [[nodiscard]] Seconds elapsed() const { return std::chrono::steady_clock::now() - start_; }
   void record();
 
   Scheduler& scheduler_;

@@ -1,4 +1,5 @@
 target_sources(julesz PRIVATE
+  automatic.cpp
   cuts.cpp
   cutter.cpp
   grid.cpp

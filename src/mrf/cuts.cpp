@@ -25,16 +25,22 @@ bool attracts(const Grid<Cost>& grid, int a, int b) {
 }
 
 template <class Cost>
-void require_attraction(const Grid<Cost>& grid, Method method) {
+std::optional<std::pair<int, int>> find_repulsion(const Grid<Cost>& grid) {
   for (int b = 1; b < grid.costs().labels; ++b) {
     for (int a = 0; a < b; ++a) {
-      if (attracts(grid, a, b)) continue;
-      throw InvalidArgument(
-          fmt::format("{0} needs submodular costs, but on some edge V({1},{1}) + V({2},{2}) exceeds V({1},{2}) + "
-                      "V({2},{1}); try trws",
-                      name_of(method), a, b));
+      if (!attracts(grid, a, b)) return {{a, b}};
     }
   }
+  return std::nullopt;
+}
+
+template <class Cost>
+void require_attraction(const Grid<Cost>& grid, Method method) {
+  const auto labels = find_repulsion(grid);
+  if (!labels) return;
+  throw InvalidArgument(fmt::format(
+      "{0} needs submodular costs, but on some edge V({1},{1}) + V({2},{2}) exceeds V({1},{2}) + V({2},{1}); try trws",
+      name_of(method), labels->first, labels->second));
 }
 
 /// The labels in bit-reversed order. Going from coarse to fine takes fewer cycles where near labels are alike.
@@ -63,6 +69,11 @@ GridResult descend(const Grid<Cost>& grid, Search& search, LabelBuffer& labels, 
 }
 
 }  // namespace
+
+template <class Cost>
+bool all_labels_attract(const Grid<Cost>& grid) {
+  return !find_repulsion(grid);
+}
 
 template <class Cost>
 bool can_cut(const Grid<Cost>& grid) {
@@ -140,6 +151,8 @@ GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search) {
   });
 }
 
+template bool all_labels_attract(const Grid<std::int32_t>&);
+template bool all_labels_attract(const Grid<float>&);
 template bool can_cut(const Grid<std::int32_t>&);
 template bool can_cut(const Grid<float>&);
 template GridResult solve_by_cut(const Grid<std::int32_t>&, Search&);

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <utility>
 
 #include "julesz/errors.hpp"
@@ -11,8 +10,6 @@
 
 namespace julesz {
 namespace {
-
-int knob(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 /// One grid of the pyramid, laid out.
 template <class Value>
@@ -81,7 +78,7 @@ class MessageSolver {
       energy = grid_.energy(labels);
       if (rule_ == MessageRule::kSumProduct || search_.offer(energy)) std::swap(result.labels, labels);
       const bool is_calm = rule_ == MessageRule::kReweighted ? judge_bound(sums) : judge_beliefs(sums);
-      next_report = iteration + (is_calm ? 1 : std::min<std::int64_t>(1 + iteration / 3, knob("EVERY", 8)));
+      next_report = iteration + (is_calm ? 1 : std::min<std::int64_t>(3 + iteration / 8, 10));
     }
     if constexpr (std::is_same_v<Value, float>) {
       if (rule_ == MessageRule::kSumProduct) {
@@ -141,7 +138,9 @@ class MessageSolver {
     merged.unary = coarsen.unary;
     std::ranges::copy(coarsen.weights, merged.weights);
     const Level<Value> coarse = start(merged, depth + 1);
-    for (int iteration = 0; iteration < knob("COARSE", 4) << depth; ++iteration) iterate(coarse, false);
+    // Each grid gets twice the iterations of the one below, at a quarter of the price.
+    const std::int64_t iterations = std::min<std::int64_t>(search_.iteration_limit(), 8) << depth;
+    for (int iteration = 0; iteration < iterations; ++iteration) iterate(coarse, false);
     scheduler_.enqueue(InheritMessages<Value>{coarse.view(), level.view()});
     return level;
   }
@@ -171,7 +170,8 @@ class MessageSolver {
     const double bound = sums.offsets + sums.terms / units_.scale;
     search_.raise_bound(units_.narrow ? std::ceil(bound - 0.5 / units_.scale) : bound);
     if (search_.iteration() < kFewestIterations || search_.iteration() < earlier_iteration_ * 3 / 2) return false;
-    if (bound - earlier_bound_ <= 0.01 * (search_.so_far().energy - bound)) search_.converge();
+    const double gap = search_.so_far().energy - bound;
+    if (std::isfinite(gap) && bound - earlier_bound_ <= 0.01 * gap) search_.converge();
     earlier_bound_ = bound;
     earlier_iteration_ = search_.iteration();
     return false;

@@ -5,10 +5,9 @@
 #include "mrf/via_graph.hpp"
 
 namespace julesz {
-namespace {
 
 template <class Cost>
-GridResult run_method(const Grid<Cost>& grid, Search& search) {
+GridResult solve_on_device(const Grid<Cost>& grid, Search& search) {
   switch (search.options().method) {
     case Method::kIcm:
       return solve_by_icm(grid, search);
@@ -21,6 +20,7 @@ GridResult run_method(const Grid<Cost>& grid, Search& search) {
     case Method::kBp:
       return solve_by_bp(grid, search);
     case Method::kAuto:
+      return solve_automatically(grid, search);
     case Method::kTrws:
       return solve_by_trws(grid, search);
     case Method::kCut:
@@ -30,11 +30,10 @@ GridResult run_method(const Grid<Cost>& grid, Search& search) {
     case Method::kSwap:
       return solve_by_swaps(grid, search);
     default:
-      throw InvalidArgument(fmt::format("{} cannot solve a grid model", name_of(search.options().method)));
+      throw InvalidArgument(
+          fmt::format("{} cannot solve a model that is built on the device", name_of(search.options().method)));
   }
 }
-
-}  // namespace
 
 template <class Cost>
 GridSolution solve(Context& context, const GridModel<Cost>& model, const SolveOptions& options) {
@@ -42,7 +41,10 @@ GridSolution solve(Context& context, const GridModel<Cost>& model, const SolveOp
   Search search(scheduler, options);
   const Grid<Cost> grid(scheduler, model);
   if (needs_graph(options)) return solve_via_graph(scheduler, model, search, options.method);
-  const GridResult result = run_method(grid, search);
+  if (options.method == Method::kAuto && suits_elimination(grid, options.task)) {
+    return solve_via_graph(scheduler, model, search, Method::kExact);
+  }
+  const GridResult result = solve_on_device(grid, search);
   GridSolution solution{{}, scheduler.download(result.labels), scheduler.download(result.marginals)};
   static_cast<SolveSummary&>(solution) = search.finish();
   return solution;
@@ -67,12 +69,8 @@ std::vector<float> posterior_mean(const GridSolution& solution) {
   return means;
 }
 
-template <class Cost>
-GridResult solve_on_device(const Grid<Cost>& grid, Search& search) {
-  return run_method(grid, search);
-}
-
 template GridResult solve_on_device(const Grid<std::int32_t>&, Search&);
+template GridResult solve_on_device(const Grid<float>&, Search&);
 template GridSolution solve(Context&, const GridModel<std::int32_t>&, const SolveOptions&);
 template GridSolution solve(Context&, const GridModel<float>&, const SolveOptions&);
 template double energy_of(Context&, const GridModel<std::int32_t>&, std::span<const std::int32_t>);

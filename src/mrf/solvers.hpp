@@ -16,11 +16,21 @@ struct GridResult {
 template <class Cost>
 GridResult solve_on_device(const Grid<Cost>& grid, Search& search);
 
+/// `Method::kAuto` is exact elimination where that suits, and otherwise the best solver on the device.
+template <class Cost>
+bool suits_elimination(const Grid<Cost>& grid, Task task);
+template <class Cost>
+GridResult solve_automatically(const Grid<Cost>& grid, Search& search);
+
 /// Min-sum or sum-product, as the task asks.
 template <class Cost>
 GridResult solve_by_bp(const Grid<Cost>& grid, Search& search);
 template <class Cost>
 GridResult solve_by_trws(const Grid<Cost>& grid, Search& search);
+
+/// Whether every edge's costs are submodular on each pair of labels.
+template <class Cost>
+bool all_labels_attract(const Grid<Cost>& grid);
 /// Whether `solve_by_cut` accepts the grid. It reads nothing from the device.
 template <class Cost>
 bool can_cut(const Grid<Cost>& grid);

@@ -1,4 +1,5 @@
 julesz_add_tests(mrf_tests
+  automatic_test.cpp
   cut_test.cpp
   grid_test.cpp
   messages_test.cpp)

@@ -1,0 +1,66 @@
+// Which solver suits a grid.
+#include <algorithm>
+#include <cmath>
+
+#include "mrf/cutter.hpp"
+#include "mrf/solvers.hpp"
+#include "mrf/via_graph.hpp"
+
+namespace julesz {
+namespace {
+
+template <class Cost>
+Method best_descent(const Grid<Cost>& grid) {
+  return all_labels_attract(grid) && flow_units(grid) ? Method::kExpansion : Method::kAnneal;
+}
+
+/// Where TRW-S's bound is loose, so are the labels that it decodes.
+template <class Cost>
+void descend_further(const Grid<Cost>& grid, Search& search, GridResult& result) {
+  constexpr int kCycles = 2;
+  const std::vector<std::int32_t> start = grid.scheduler().download(result.labels);
+  SolveOptions options = search.options();
+  options.method = best_descent(grid);
+  options.iterations = options.method == Method::kExpansion ? kCycles : 0;
+  options.start = start;
+  if (options.time_limit.count() > 0)
+    options.time_limit = std::max(options.time_limit - search.elapsed(), Seconds(1e-9));
+  Search further(grid.scheduler(), options, {search.progress(), 1});
+  GridResult better = solve_on_device(grid, further);
+  if (search.offer(further.so_far().energy)) result = std::move(better);
+}
+
+}  // namespace
+
+template <class Cost>
+bool suits_elimination(const Grid<Cost>& grid, Task task) {
+  constexpr double kWorkForASite = 1000;
+  const GridCosts<Cost>& costs = grid.costs();
+  const double work = elimination_work({costs.width, costs.height}, costs.labels, costs.has_diagonals());
+  // TRW-S comes near the best labels quickly, but BP can be far from the marginals.
+  if (task == Task::kMarginals) return work + kWorkForASite * costs.sites() <= 0x1p27;
+  return !can_cut(grid) && work + kWorkForASite * costs.sites() <= 0x1p24;
+}
+
+template <class Cost>
+GridResult solve_automatically(const Grid<Cost>& grid, Search& search) {
+  const SolveOptions& options = search.options();
+  const bool has_diagonals = grid.costs().has_diagonals();
+  if (options.task == Task::kMarginals) return has_diagonals ? solve_by_gibbs(grid, search) : solve_by_bp(grid, search);
+  if (can_cut(grid)) return solve_by_cut(grid, search);
+  if (has_diagonals) {
+    return best_descent(grid) == Method::kExpansion ? solve_by_expansion(grid, search)
+                                                    : solve_by_annealing(grid, search);
+  }
+  GridResult result = solve_by_trws(grid, search);
+  if (!(search.so_far().gap() <= options.gap) && options.iterations == 0 && !search.out_of_time())
+    descend_further(grid, search, result);
+  return result;
+}
+
+template bool suits_elimination(const Grid<std::int32_t>&, Task);
+template bool suits_elimination(const Grid<float>&, Task);
+template GridResult solve_automatically(const Grid<std::int32_t>&, Search&);
+template GridResult solve_automatically(const Grid<float>&, Search&);
+
+}  // namespace julesz
