@@ -71,14 +71,10 @@ Workload describe(const LocalCase& job) {
 std::vector<Workload> local_workloads() {
   using enum Method;
   using enum Scale;
-  return {describe({kAnneal, {64, 48}, 16, 10, kTiny}),
-          describe({kIcm, {1024, 1024}, 60, 4, kFull}),
-          describe({kAnneal, {1024, 1024}, 2, 1000, kFull}),
-          describe({kAnneal, {450, 375}, 60, 200, kFull}),
-          describe({kGibbs, {512, 512}, 2, 100, kQuick}),
-          describe({kGibbs, {450, 375}, 60, 200, kFull}),
-          describe({kMeanField, {1024, 1024}, 2, 100, kFull}),
-          describe({kMeanField, {450, 375}, 60, 100, kFull})};
+  return {describe({kAnneal, {64, 48}, 16, 10, kTiny}),        describe({kIcm, {1024, 1024}, 60, 4, kFull}),
+          describe({kAnneal, {1024, 1024}, 2, 1000, kFull}),   describe({kAnneal, {450, 375}, 60, 200, kFull}),
+          describe({kGibbs, {512, 512}, 2, 100, kQuick}),      describe({kGibbs, {450, 375}, 60, 200, kFull}),
+          describe({kMeanField, {1024, 1024}, 2, 100, kFull}), describe({kMeanField, {450, 375}, 60, 100, kFull})};
 }
 
 }  // namespace julesz::bench

@@ -86,6 +86,7 @@ Report solve_folder(const GivenOptions& given, const std::vector<SolveOptions>& 
   }
   const fs::path folder = given.at("MODEL");
   std::vector<fs::path> inputs;
+  inputs.reserve(kModelFileNames.size());
   for (const char* name : kModelFileNames) inputs.push_back(folder / name);
   const SolveFiles files(given, inputs);
   const auto solve_loaded = [&](const auto& loaded) {
@@ -108,7 +109,8 @@ Report solve_graph(const GivenOptions& given, const std::vector<SolveOptions>& s
 
   FactorGraph graph = read_uai(path);
   if (has_evidence) graph.evidence = read_evidence(inputs.back());
-  const Layout layout{{std::ssize(graph.labels)}, graph.labels.empty() ? 0 : std::ranges::max(graph.labels), graph.labels};
+  const Layout layout{
+      {std::ssize(graph.labels)}, graph.labels.empty() ? 0 : std::ranges::max(graph.labels), graph.labels};
   Report report = solve_and_write(graph, layout, solves, files, invocation);
   if (std::error_code ignored; !has_evidence && fs::exists(path + ".evid", ignored)) {
     report.summary += fmt::format("\nNo evidence was used; for that, add --evidence {}.evid", one_line(path));
@@ -121,7 +123,8 @@ Report run(const GivenOptions& given, const Invocation& invocation) {
   const fs::path model = given.at("MODEL");
   if (std::error_code ignored; fs::is_directory(model, ignored)) return solve_folder(given, solves, invocation);
   if (model.extension() == ".npy" || model.extension() == ".npz") {
-    throw InvalidArgument(fmt::format("MODEL must be a folder with unary.npy and pairwise.npy, not '{}'", model.native()));
+    throw InvalidArgument(
+        fmt::format("MODEL must be a folder with unary.npy and pairwise.npy, not '{}'", model.native()));
   }
   return solve_graph(given, solves, invocation);
 }

@@ -96,7 +96,8 @@ Job specialised(Job job) {
 
 /// `begin` starts four tiles that share their random blocks.
 template <bool kBinary = false, class Lookup>
-HWY_FLATTEN HWY_NOINLINE bool update_with(const UpdateLabels& shared, const Lookup lookup, int plane, int begin, int end) {
+HWY_FLATTEN HWY_NOINLINE bool update_with(const UpdateLabels& shared, const Lookup lookup, int plane, int begin,
+                                          int end) {
   const UpdateLabels job = specialised<kBinary>(shared);
   HWY_ALIGN float scratch[kMaxGridLabels * kLanes];
   HWY_ALIGN std::uint32_t random[4][kTileCells];
@@ -150,7 +151,8 @@ HWY_FLATTEN HWY_NOINLINE bool update_beliefs_with(const MeanField& shared, int p
 }
 
 bool update_mean_field(const MeanField& job, int plane, int begin, int end) {
-  return (job.costs.planes.labels == 2 ? update_beliefs_with<true> : update_beliefs_with<false>)(job, plane, begin, end);
+  return (job.costs.planes.labels == 2 ? update_beliefs_with<true> : update_beliefs_with<false>)(job, plane, begin,
+                                                                                                 end);
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ JULESZ_RULE Real boltzmann_weight(const Real& x) {
 
 /// The CPU fetches the next tile while it works out exponentials, or it would wait for memory and compute by turns.
 template <class T>
-JULESZ_RULE void fetch_next_tile([[maybe_unused]] const T* tile, [[maybe_unused]] int labels, [[maybe_unused]] int label) {
+JULESZ_RULE void fetch_next_tile([[maybe_unused]] const T* tile, [[maybe_unused]] int labels,
+                                 [[maybe_unused]] int label) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(tile + (labels + label) * kTileCells);
 #endif

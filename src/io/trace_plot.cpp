@@ -16,6 +16,8 @@ struct Reference {
 
   /// A share of zero means nothing.
   [[nodiscard]] bool is_relative() const { return level != 0; }
+  /// By more than rounding.
+  [[nodiscard]] bool is_below(double energy) const { return energy - level > 1e-12 * std::abs(level); }
   [[nodiscard]] double excess(double energy) const {
     return (energy - level) * (is_relative() ? 100 / std::abs(level) : 1);
   }
@@ -57,7 +59,7 @@ double floor_of_excess(std::span<const SolveSummary> runs, const Reference& refe
   double least = HUGE_VAL;
   for (const SolveSummary& run : runs) {
     for (const TracePoint& point : run.trace) {
-      if (point.energy > reference.level) least = std::min(least, reference.excess(point.energy));
+      if (reference.is_below(point.energy)) least = std::min(least, reference.excess(point.energy));
     }
   }
   return std::isfinite(least) ? std::pow(10, std::ceil(std::log10(least)) - 1) : 1;
@@ -67,7 +69,7 @@ double floor_of_excess(std::span<const SolveSummary> runs, const Reference& refe
 std::optional<std::array<double, 2>> close_range(std::span<const SolveSummary> runs, const Reference& reference) {
   std::vector<double> heights;
   for (const SolveSummary& run : runs) {
-    if (run.energy > reference.level && std::isfinite(run.energy)) heights.push_back(run.energy - reference.level);
+    if (reference.is_below(run.energy) && std::isfinite(run.energy)) heights.push_back(run.energy - reference.level);
   }
   if (heights.empty() || runs.size() == 1) return std::nullopt;
   std::ranges::sort(heights);
@@ -81,7 +83,8 @@ Figure plot_traces(std::span<const SolveSummary> runs, std::span<const std::stri
   if (runs.size() != names.size()) throw InvalidArgument("each run needs a name");
   const Reference reference = choose_reference(runs);
   const double floor = floor_of_excess(runs, reference);
-  const bool reaches_floor = std::ranges::any_of(runs, [&](const auto& run) { return run.energy <= reference.level; });
+  const bool reaches_floor =
+      std::ranges::any_of(runs, [&](const auto& run) { return !reference.is_below(run.energy); });
   Panel excess{.x_label = reaches_floor ? "seconds (an excess of 0 is drawn on the lowest line)" : "seconds",
                .y_label = fmt::format("{}above the {}", reference.is_relative() ? "% " : "",
                                       reference.is_bound ? "best bound" : "least energy"),

@@ -116,7 +116,9 @@ GridResult solve_by_annealing(const Grid<Cost>& grid, Search& search) {
   const Cooling cooling = plan_cooling(grid);
   BestLabels<Cost> best(grid, search);
   best.offer(model.labels());
-  while (progress.share() < kCoolingShare && search.next_iteration()) {
+  // However few the sweeps, ICM gets the last.
+  while (progress.share() < kCoolingShare && search.iteration() + 1 < search.iteration_limit() &&
+         search.next_iteration()) {
     model.sample(cooling.temperature(std::min(progress.share() / kCoolingShare, 1.0)), draws_of(search));
     if (best.is_due()) best.offer(model.labels());
   }

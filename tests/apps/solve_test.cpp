@@ -60,12 +60,14 @@ TEST_F(SolveCommand, ComparesMethodsAndKeepsTheBestLabels) {
   const json& trws = report["results"][1];
   EXPECT_EQ(trws["method"], "trws");
   EXPECT_LE(trws["lower_bound"], least);
-  EXPECT_DOUBLE_EQ(trws["gap"], (trws["energy"].get<double>() - trws["lower_bound"].get<double>()) / trws["lower_bound"].get<double>());
+  EXPECT_DOUBLE_EQ(trws["gap"], (trws["energy"].get<double>() - trws["lower_bound"].get<double>()) /
+                                    trws["lower_bound"].get<double>());
   EXPECT_THAT(contents("race.svg"), AllOf(HasSubstr(">icm<"), HasSubstr(">trws<"), HasSubstr(">bound<")));
 }
 
 TEST_F(SolveCommand, WritesMarginalsAndTheirMeans) {
-  const json report = report_of({"model", "--method", "exact", "--temperature", "4", "--marginals", "p.npy", "--mean", "mean.npy"});
+  const json report =
+      report_of({"model", "--method", "exact", "--temperature", "4", "--marginals", "p.npy", "--mean", "mean.npy"});
   const Enumerated exact = enumerate(model_, 4);
   EXPECT_NEAR(report["log_z"], exact.log_z, 1e-9);
   EXPECT_THAT(values_of("p.npy", {2, 3, 3}), Pointwise(DoubleNear(1e-6), exact.marginals));
@@ -91,7 +93,8 @@ TEST_F(SolveCommand, LabelsPast255MakeASixteenBitPictureThatServesAsAStart) {
 TEST_F(SolveCommand, SolvesAUaiModelWithItsEvidence) {
   put("pair.uai", "MARKOV 2 2 3 1 2 0 1 6 1 2 5 3 4 1");
   put("pair.uai.evid", "1 0 0");
-  const json report = report_of({"pair.uai", "--evidence", "pair.uai.evid", "--marginals", "p.npy", "--mean", "mean.npy", "-o", "x.npy"});
+  const json report = report_of(
+      {"pair.uai", "--evidence", "pair.uai.evid", "--marginals", "p.npy", "--mean", "mean.npy", "-o", "x.npy"});
   EXPECT_NEAR(report["log_z"], std::log(8), 1e-12);
   EXPECT_THAT(values_of("p.npy", {2, 3}), Pointwise(DoubleNear(1e-12), {1.0, 0.0, 0.0, 0.125, 0.25, 0.625}));
   EXPECT_THAT(values_of("mean.npy", {2}), Pointwise(DoubleNear(1e-12), {0.0, 1.5}));

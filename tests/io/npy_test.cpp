@@ -24,8 +24,9 @@ std::string file_with(const std::string& header, const std::string& data, char v
 }
 
 std::string file_of(std::string_view type, std::string_view shape, const std::string& data, bool fortran = false) {
-  return file_with(fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}  \n", type,
-                               fortran ? "True" : "False", shape), data);
+  return file_with(
+      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}  \n", type, fortran ? "True" : "False", shape),
+      data);
 }
 
 template <class T>
@@ -60,21 +61,20 @@ TEST_F(Npy, WritesTheBytesThatNumPyWrites) {
 }
 
 TEST_F(Npy, ReadsEveryTypeInEitherByteOrder) {
-  const std::tuple<const char*, std::string, double> cases[] = {
-      {"b1", "\x01", 1},
-      {"i1", "\xfe", -2},
-      {"u1", "\xfe", 254},
-      {"i2", "\xff\xfe", -2},
-      {"u2", "\xff\xfe", 65534},
-      {"i4", "\xff\xff\xff\xfe", -2},
-      {"u4", "\xff\xff\xff\xfe", 4294967294},
-      {"i8", "\xff\xff\xff\xff\xff\xff\xff\xfe", -2},
-      {"u8", "\0\0\0\x01\0\0\0\x02"s, 4294967298},
-      {"f2", "\xc1\0"s, -2.5},
-      {"f2", "\0\x03"s, 0x3p-24},
-      {"f2", "\x7c\0"s, HUGE_VAL},
-      {"f4", "\xc0\x20\0\0"s, -2.5},
-      {"f8", "\xc0\x04\0\0\0\0\0\0"s, -2.5}};
+  const std::tuple<const char*, std::string, double> cases[] = {{"b1", "\x01", 1},
+                                                                {"i1", "\xfe", -2},
+                                                                {"u1", "\xfe", 254},
+                                                                {"i2", "\xff\xfe", -2},
+                                                                {"u2", "\xff\xfe", 65534},
+                                                                {"i4", "\xff\xff\xff\xfe", -2},
+                                                                {"u4", "\xff\xff\xff\xfe", 4294967294},
+                                                                {"i8", "\xff\xff\xff\xff\xff\xff\xff\xfe", -2},
+                                                                {"u8", "\0\0\0\x01\0\0\0\x02"s, 4294967298},
+                                                                {"f2", "\xc1\0"s, -2.5},
+                                                                {"f2", "\0\x03"s, 0x3p-24},
+                                                                {"f2", "\x7c\0"s, HUGE_VAL},
+                                                                {"f4", "\xc0\x20\0\0"s, -2.5},
+                                                                {"f8", "\xc0\x04\0\0\0\0\0\0"s, -2.5}};
   for (const auto& [type, big_endian, value] : cases) {
     const std::string little_endian(big_endian.rbegin(), big_endian.rend());
     EXPECT_THAT(read<double>(file_of(">"s + type, "(2,)", big_endian + big_endian)), ElementsAre(value, value)) << type;
@@ -114,12 +114,14 @@ TEST_F(Npy, RefusesAValueThatWouldChange) {
   expect_refusal<std::int32_t>(of_double(0.5), "not a whole number");
   expect_refusal<std::int32_t>(of_double(NAN), "not a whole number");
   EXPECT_THAT(read<std::int32_t>(of_int64(-2147483648)), ElementsAre(0, INT32_MIN));
-  for (const double value : {0.1, 1e9, HUGE_VAL}) EXPECT_EQ(read<float>(of_double(value))[1], static_cast<float>(value));
+  for (const double value : {0.1, 1e9, HUGE_VAL})
+    EXPECT_EQ(read<float>(of_double(value))[1], static_cast<float>(value));
 }
 
 TEST_F(Npy, RefusesDamagedFiles) {
   const std::string sound = file_of("<i2", "(2, 1)", "abcd");
-  for (std::size_t length = 0; length < sound.size(); ++length) expect_refusal<float>(sound.substr(0, length), "truncated");
+  for (std::size_t length = 0; length < sound.size(); ++length)
+    expect_refusal<float>(sound.substr(0, length), "truncated");
   expect_refusal<float>(sound + "e", "too long");
   expect_refusal<float>("PK\3\4 and so on", ".npz");
   expect_refusal<float>("1, 2, 3, 4", "not a .npy");
@@ -129,7 +131,8 @@ TEST_F(Npy, RefusesDamagedFiles) {
   expect_refusal<float>(file_with("{'descr': [('a', '<i4')]}", ""), "records");
   expect_refusal<float>(file_of("<i4", "(1000000, 1000000)", ""), "truncated");
   expect_refusal<float>(file_of("<i4", "(4294967296, 4294967296)", ""), "impossible");
-  for (const char* shape : {"(-1,)", "(1 1)", "(,)", "(1", "1"}) expect_refusal<float>(file_of("<i4", shape, ""), "damaged");
+  for (const char* shape : {"(-1,)", "(1 1)", "(,)", "(1", "1"})
+    expect_refusal<float>(file_of("<i4", shape, ""), "damaged");
   for (const char* type : {"|O", "<c8", "<U1", ""}) expect_refusal<float>(file_of(type, "()", ""), "dtype");
 }
 

@@ -16,7 +16,9 @@ SolveSummary run_through(double first, double last, std::optional<double> bound 
   return {.energy = last, .lower_bound = bound, .trace = {{Seconds(0.1), first, bound}, {Seconds(2), last, bound}}};
 }
 
-Figure plot(const std::vector<SolveSummary>& runs) { return plot_traces(runs, std::vector<std::string>(runs.size(), "a")); }
+Figure plot(const std::vector<SolveSummary>& runs) {
+  return plot_traces(runs, std::vector<std::string>(runs.size(), "a"));
+}
 
 TEST(TracePlot, ShowsHugeAndTinyExcessesOverTheBestBound) {
   const Figure figure = plot({run_through(-500, -999.9, -1000), run_through(4000, 3000, -2000)});

@@ -50,9 +50,9 @@ TestModel<Cost> model_of(const Case& shape, unsigned seed = 1) {
 }
 
 // Between them: every way to look a cost up, both colourings, and odd, narrow and one-site grids.
-constexpr Case kCases[] = {{{37, 9}, 2, kRandom},     {{9, 8}, 3, kSigned, 8},      {{1, 35}, 7, kForbidding},
-                           {{35, 1}, 4, kRandom, 8},  {{1, 1}, 5, kRandom},         {{4, 3}, 1, kRandom},
-                           {{6, 5}, 19, kLinear, 8},  {{5, 4}, 21, kForbidding, 8}, {{8, 5}, 5, kLarge, 8}};
+constexpr Case kCases[] = {{{37, 9}, 2, kRandom},    {{9, 8}, 3, kSigned, 8},      {{1, 35}, 7, kForbidding},
+                           {{35, 1}, 4, kRandom, 8}, {{1, 1}, 5, kRandom},         {{4, 3}, 1, kRandom},
+                           {{6, 5}, 19, kLinear, 8}, {{5, 4}, 21, kForbidding, 8}, {{8, 5}, 5, kLarge, 8}};
 
 template <class Cost>
 void expect_local_minimum(const TestModel<Cost>& model, const GridSolution& solution) {
@@ -233,7 +233,8 @@ TEST_F(LocalMethodsOnCpu, AnnealingFollowsTheScaleOfTheCosts) {
   auto model = model_of<float>({{20, 20}, 5, kLinear});
   const SolveOptions options{.method = kAnneal, .iterations = 100};
   const Labels labels = solve(context_, model.view(), options).labels;
-  for (auto* costs : {&model.unary, &model.pairwise}) std::ranges::for_each(*costs, [](float& cost) { cost *= 0x1p-30F; });
+  for (auto* costs : {&model.unary, &model.pairwise})
+    std::ranges::for_each(*costs, [](float& cost) { cost *= 0x1p-30F; });
   EXPECT_EQ(solve(context_, model.view(), options).labels, labels);
 }
 
@@ -248,7 +249,8 @@ TEST_F(LocalMethodsOnCpu, MeanFieldsBoundRisesAndStaysBelowLogZ) {
     const auto model = model_of<float>(kSmallCases[seed % 4], seed);
     double last = -HUGE_VAL;
     for (int sweeps = 1; sweeps < 9; ++sweeps) {
-      const double bound = *solve(context_, model.view(), {.method = kMeanField, .iterations = sweeps, .temperature = 3}).log_z;
+      const double bound =
+          *solve(context_, model.view(), {.method = kMeanField, .iterations = sweeps, .temperature = 3}).log_z;
       EXPECT_GT(bound, last - 1e-5);
       last = bound;
     }
@@ -260,8 +262,9 @@ TEST_F(LocalMethodsOnCpu, MeanFieldSolvesItsEquationsAndReportsTheirFreeEnergy) 
   constexpr double kTemperature = 3;
   for (const Case& shape : {kSmallCases[0], kSmallCases[1], kSmallCases[2], kSmallCases[3]}) {
     const auto model = model_of<std::int32_t>(shape);
-    const GridSolution solution = solve(context_, model.view(),
-        {.method = kMeanField, .task = Task::kMarginals, .temperature = kTemperature, .tolerance = 1e-6});
+    const GridSolution solution =
+        solve(context_, model.view(),
+              {.method = kMeanField, .task = Task::kMarginals, .temperature = kTemperature, .tolerance = 1e-6});
     ASSERT_TRUE(solution.converged);
     // Expectations under the product of the marginals, by enumeration.
     std::vector<double> energy_given(model.unary.size());
@@ -273,7 +276,8 @@ TEST_F(LocalMethodsOnCpu, MeanFieldSolvesItsEquationsAndReportsTheirFreeEnergy) 
       if (probability > 0) {
         const double energy = model.energy(labels);
         free_energy += probability * (energy + kTemperature * std::log(probability));
-        for (int site = 0; const int label : labels) energy_given[site++ * model.labels + label] += probability * energy;
+        for (int site = 0; const int label : labels)
+          energy_given[site++ * model.labels + label] += probability * energy;
       }
       for (digit = labels.begin(); digit != labels.end() && ++*digit == model.labels; ++digit) *digit = 0;
     }
@@ -290,7 +294,8 @@ TEST_F(LocalMethodsOnCpu, MeanFieldSolvesItsEquationsAndReportsTheirFreeEnergy) 
 
 TEST_F(LocalMethodsOnCpu, AModelWithNoAllowedLabellingHasInfiniteEnergyAndNoNan) {
   const TestModel<float> model{{3, 3}, 2, std::vector<float>(18), std::vector(4, kForbidden<float>)};
-  for (const Method method : {kIcm, kAnneal}) EXPECT_EQ(solve(context_, model.view(), {.method = method}).energy, HUGE_VAL);
+  for (const Method method : {kIcm, kAnneal})
+    EXPECT_EQ(solve(context_, model.view(), {.method = method}).energy, HUGE_VAL);
   for (const Method method : {kGibbs, kMeanField}) {
     const GridSolution solution = solve(context_, model.view(), {.method = method, .task = Task::kMarginals});
     EXPECT_EQ(solution.energy, HUGE_VAL);

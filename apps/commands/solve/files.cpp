@@ -50,7 +50,7 @@ SolveFiles::SolveFiles(const GivenOptions& given, std::vector<fs::path> inputs) 
   const auto claim = [&](std::string_view option, std::initializer_list<const char*> extensions) -> OptionalPath {
     const auto entry = given.find(option);
     if (entry == given.end()) return {};
-    const fs::path path = entry->second;
+    fs::path path = entry->second;
     if (std::ranges::none_of(extensions, [&](const char* extension) { return has_extension(path, extension); })) {
       throw InvalidArgument(
           fmt::format("{} must end in {}, not '{}'", option, fmt::join(extensions, " or "), entry->second));
@@ -103,7 +103,8 @@ void SolveFiles::write(const GridSolution& solution, const Layout& layout) const
   if (labels_) write_field(*labels_, solution.labels, layout);
   if (mean_) write_field(*mean_, posterior_mean(solution), layout);
   if (!marginals_) return;
-  write_npy(*marginals_, std::span(solution.marginals), {layout.shape[0], layout.shape[1], layout.labels}, &interrupted());
+  write_npy(*marginals_, std::span(solution.marginals), {layout.shape[0], layout.shape[1], layout.labels},
+            &interrupted());
 }
 
 void SolveFiles::write(const GraphSolution& solution, const Layout& layout) const {

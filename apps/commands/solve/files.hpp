@@ -13,8 +13,8 @@ namespace julesz::app {
 
 /// How a model's variables are laid out in files.
 struct Layout {
-  Shape shape;     ///< (height, width) for a grid, and otherwise (variables,).
-  int labels = 0;  ///< The most that a variable has.
+  Shape shape;                          ///< (height, width) for a grid, and otherwise (variables,).
+  int labels = 0;                       ///< The most that a variable has.
   std::span<const int> labels_of_each;  ///< Empty for a grid.
 };
 
