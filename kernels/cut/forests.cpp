@@ -218,7 +218,7 @@ class Forests {
     for (std::uint64_t turn = 1; !orphans_.empty(); ++turn) {
       const Site site = orphans_.pop();
       const auto [depth, parent] = shallowest_graft<kSign>(site);
-      const bool deeper = depth != static_cast<std::uint64_t>(kSign * levels_[site]);
+      const bool deeper = depth != static_cast<std::uint64_t>(std::int64_t{kSign} * levels_[site]);
       orphans_.make_room();
       for_each_arc(site, [&](int arc, Site other) {
         const bool child = deeper & (parents_[other] == static_cast<Parent>(opposite(arc)));

@@ -20,6 +20,7 @@ struct Move {
 
   [[nodiscard]] JULESZ_RULE int low(int label) const { return label == (kind == kSwap ? second : -1) ? first : label; }
   [[nodiscard]] JULESZ_RULE int high(int label) const {
+    // A mask, because a second condition would stop the loops that call this from vectorising.
     const int everywhere = kind == kSwap ? 0 : -1;
     return ((label ^ first) & ~everywhere) == 0 ? second : label;
   }

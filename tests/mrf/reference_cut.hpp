@@ -1,6 +1,7 @@
 // A plain maximum flow on explicit arcs, by shortest augmenting paths. It shares nothing with the engine's.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -26,8 +27,8 @@ class ReferenceFlow {
       while (push(source, sink, INT64_MAX) > 0) {
       }
     }
-    std::vector<std::int32_t> side;
-    for (const int depth : depths_) side.push_back(depth > 0 ? 1 : 0);
+    std::vector<std::int32_t> side(depths_.size());
+    std::ranges::transform(depths_, side.begin(), [](int depth) { return depth > 0 ? 1 : 0; });
     return side;
   }
 
