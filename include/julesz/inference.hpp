@@ -46,8 +46,9 @@ struct SolveOptions {
   Task task = Task::kMap;
   /// The most iterations: sweeps, or cycles of moves. 0 leaves it to the method.
   std::int64_t iterations = 0;
-  /// A MAP run with a lower bound stops once (energy - bound) / |bound| is at most this.
-  double gap = 0.001;
+  /// A MAP run with a lower bound stops once (energy - bound) / |bound| is at most this. By default it goes on to
+  /// 0.001, and further if that is more than 0.001 of what the bound has gained over each term's own least.
+  std::optional<double> gap;
   /// A run stops after the iteration in which this much time has passed. 0 sets no limit.
   Seconds time_limit{};
   /// Of marginals and of Gibbs sampling.

@@ -49,6 +49,9 @@ struct GridCosts {
   const Cost* weights[kDirections];
 
   [[nodiscard]] JULESZ_RULE int sites() const { return width * height; }
+  [[nodiscard]] JULESZ_RULE int edges(int direction) const {
+    return (direction == kDown ? width : width - 1) * (height - step_y(direction));
+  }
   [[nodiscard]] JULESZ_RULE bool has_diagonals() const {
     return weights[kDownRight] != nullptr || weights[kDownLeft] != nullptr;
   }

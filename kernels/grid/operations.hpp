@@ -16,6 +16,9 @@ struct CostRange {
   bool has_nan = false;
   bool has_fractions = false;
 
+  /// How far any of them lies from 0.
+  [[nodiscard]] double magnitude() const { return lowest > highest ? 0 : larger(-1.0 * lowest, 1.0 * highest); }
+
   JULESZ_RULE void add(const CostRange& other) {
     lowest = smaller(lowest, other.lowest);
     highest = larger(highest, other.highest);

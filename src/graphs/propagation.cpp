@@ -25,12 +25,21 @@ void find_marginals(Job& job, std::vector<double> factor_shares) {
   job.search.set_log_z(0 - messages.free_energy() / job.temperature());
 }
 
+double sum_of_least_costs(const Model& model) {
+  double sum = model.constant();
+  for (int variable = 0; variable < model.variables(); ++variable)
+    sum += std::ranges::min(model.part(model.unary(), variable));
+  for (const Factor& factor : model.factors()) sum += std::ranges::min(factor.costs);
+  return sum;
+}
+
 void find_labels(Job& job, Messages::Rule rule) {
   // TRW-S's messages may wander on after its bound has stopped.
   constexpr int kPatience = 50;
   const bool has_bound = !rule.variable_shares.empty();
   const double tolerance = job.tolerance(kTolerance);
   Messages messages = start_messages(job, std::move(rule));
+  job.search.set_floor(sum_of_least_costs(job.model));
   Labels labels;
   double earlier_bound = -kInfinity;
   while (job.search.next_iteration()) {

@@ -33,7 +33,7 @@ std::string_view name_of(Method method) { return method_names()[static_cast<std:
 
 void validate(const SolveOptions& options) {
   require_finite_from_zero("iterations", static_cast<double>(options.iterations));
-  require_finite_from_zero("the gap", options.gap);
+  require_finite_from_zero("the gap", options.gap.value_or(0));
   require_finite_from_zero("the time limit", options.time_limit.count());
   require_finite_from_zero("the tolerance", options.tolerance);
   require_finite_from_zero("coarse levels", options.coarse_levels);

@@ -51,11 +51,19 @@ void Search::raise_bound(double bound) {
   if (!summary_.trace.empty()) record();
 }
 
+bool Search::gap_is_closed() const {
+  constexpr double kUsualGap = 0.001;
+  if (!summary_.lower_bound) return false;
+  if (options_.gap) return summary_.gap() <= *options_.gap;
+  const double bound = *summary_.lower_bound;
+  return summary_.gap() == 0 || summary_.energy - bound <= kUsualGap * std::min(std::abs(bound), bound - floor_);
+}
+
 void Search::record() {
   if (summary_.lower_bound) {
     // Rounding can lift a floating-point bound a little above the optimum.
     summary_.lower_bound = std::min(*summary_.lower_bound, summary_.energy);
-    if (summary_.gap() <= options_.gap) converge();
+    if (gap_is_closed()) converge();
   }
   summary_.trace.push_back({elapsed(), summary_.energy, summary_.lower_bound});
 }

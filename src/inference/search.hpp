@@ -32,6 +32,9 @@ class Search {
   bool offer(double energy);
   /// Closing the gap to the best energy counts as convergence.
   void raise_bound(double bound);
+  /// The sum of each term's own least. A constant added to the costs then cannot close the default gap.
+  void set_floor(double floor) { floor_ = floor; }
+  [[nodiscard]] bool gap_is_closed() const;
   void set_log_z(double log_z) { summary_.log_z = log_z; }
   void converge() { summary_.converged = true; }
 
@@ -47,6 +50,7 @@ class Search {
   std::pair<double, double> progress_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   SolveSummary summary_{.energy = std::numeric_limits<double>::infinity()};
+  double floor_ = 0;
   std::int64_t iteration_ = 0;
   std::int64_t limit_ = 0;
 };

@@ -37,9 +37,10 @@ bool suits_elimination(const Grid<Cost>& grid, Task task) {
   constexpr double kWorkForASite = 1000;
   const GridCosts<Cost>& costs = grid.costs();
   const double work = elimination_work({costs.width, costs.height}, costs.labels, costs.has_diagonals());
-  // TRW-S comes near the best labels quickly, but BP can be far from the marginals.
-  if (task == Task::kMarginals) return work + kWorkForASite * costs.sites() <= 0x1p27;
-  return !can_cut(grid) && work + kWorkForASite * costs.sites() <= 0x1p24;
+  if (task == Task::kMap && can_cut(grid)) return false;
+  // TRW-S comes near the best labels quickly, but BP can be far from the marginals. On a strip, both waste most lanes.
+  const bool is_worth_more = task == Task::kMarginals || std::min(costs.width, costs.height) <= 2;
+  return work + kWorkForASite * costs.sites() <= (is_worth_more ? 0x1p27 : 0x1p24);
 }
 
 template <class Cost>
@@ -53,7 +54,7 @@ GridResult solve_automatically(const Grid<Cost>& grid, Search& search) {
                                                     : solve_by_annealing(grid, search);
   }
   GridResult result = solve_by_trws(grid, search);
-  if (!(search.so_far().gap() <= options.gap) && options.iterations == 0 && !search.out_of_time())
+  if (!search.gap_is_closed() && options.iterations == 0 && !search.out_of_time())
     descend_further(grid, search, result);
   return result;
 }

@@ -14,11 +14,6 @@ static_assert(std::int64_t{FlowUnits::kHeadroomTerms} << kWideTermBits > 0);
 constexpr int kQueueBytesPerSite = 8;
 
 template <class Cost>
-double magnitude(const CostRange<Cost>& range) {
-  return range.lowest > range.highest ? 0 : std::max(-1.0 * range.lowest, 1.0 * range.highest);
-}
-
-template <class Cost>
 bool fits_narrow_flows(const FlowUnits& units) {
   return std::is_integral_v<Cost> && units.largest_term <= INT32_MAX / FlowUnits::kHeadroomTerms;
 }
@@ -33,7 +28,7 @@ FlowNetwork<Flow> shape_of(const GridCosts<Cost>& costs) {
 template <class Cost>
 std::optional<FlowUnits> flow_units(const Grid<Cost>& grid) {
   constexpr std::int64_t kWideTerm = std::int64_t{1} << kWideTermBits;
-  double largest = magnitude(grid.pairwise_range()) * magnitude(grid.weight_range());
+  double largest = grid.pairwise_range().magnitude() * grid.weight_range().magnitude();
   const bool forbids = grid.pairwise_range().forbids;
   if (forbids) {
     // A forbidden pair must cost more than any two allowed labellings differ by.

@@ -16,17 +16,8 @@ constexpr std::array<std::string_view, kDirections> kWeightNames = {"weight_righ
 // Leaves room for the solvers' sums, at the lowest temperature.
 constexpr double kLargestFloatCost = 1e30;
 
-std::int64_t count_edges(int width, int height, int direction) {
-  return Size{width - std::abs(step_x(direction)), height - step_y(direction)}.area();
-}
-
 std::string describe(int width, int height, int labels) {
   return fmt::format("a {}x{} grid with {} labels", width, height, labels);
-}
-
-template <class Cost>
-double magnitude(const CostRange<Cost>& range) {
-  return range.lowest > range.highest ? 0 : std::max(-static_cast<double>(range.lowest), 1.0 * range.highest);
 }
 
 template <class Cost>
@@ -51,7 +42,7 @@ void check_shapes(const GridModel<Cost>& model) {
   require("unary", model.unary, model.size.area() * model.labels);
   require("pairwise", model.pairwise, std::int64_t{model.labels} * model.labels);
   for (int direction = 0; const std::span<const Cost> weights : weights_of(model)) {
-    if (!weights.empty()) require(kWeightNames[direction], weights, count_edges(width, height, direction));
+    if (!weights.empty()) require(kWeightNames[direction], weights, GridCosts<Cost>{width, height}.edges(direction));
     ++direction;
   }
 }
@@ -90,7 +81,7 @@ void Grid<Cost>::survey_all() {
   unary_range_ = survey(costs_.unary, std::int64_t{costs_.sites()} * costs_.labels, "unary");
   pairwise_range_ = survey(costs_.pairwise, std::ssize(pairwise_), "pairwise");
   for (int direction = 0; direction < kDirections; ++direction) {
-    const std::int64_t edges = count_edges(costs_.width, costs_.height, direction);
+    const std::int64_t edges = costs_.edges(direction);
     if (edges == 0) continue;
     if (costs_.weights[direction] != nullptr) {
       weight_range_.add(survey(costs_.weights[direction], edges, kWeightNames[direction]));
@@ -104,7 +95,7 @@ void Grid<Cost>::survey_all() {
   if (pairwise_range_.forbids && weight_range_.lowest < 0) {
     throw InvalidArgument("weights cannot be negative while pairwise holds infinite costs");
   }
-  const double product = magnitude(pairwise_range_) * magnitude(weight_range_);
+  const double product = pairwise_range_.magnitude() * weight_range_.magnitude();
   if (product >= (std::is_integral_v<Cost> ? kForbidden<std::int32_t> : kLargestFloatCost)) {
     throw InvalidArgument(
         fmt::format("a weight times a pairwise cost reaches {:g}, which overflows; scale the costs down", product));
@@ -127,7 +118,7 @@ CostRange<Cost> Grid<Cost>::survey(const Cost* costs, std::int64_t count, std::s
     range.add(part);
     begin += SurveyCosts<Cost>::kCostsPerPart;
   }
-  if (magnitude(range) > kLargestFloatCost) {
+  if (range.magnitude() > kLargestFloatCost) {
     throw InvalidArgument(fmt::format("{} holds {}, which overflows; costs lie within {:g} of 0, or are +infinity",
                                       name, range.lowest < -kLargestFloatCost ? range.lowest : range.highest,
                                       kLargestFloatCost));

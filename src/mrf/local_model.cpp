@@ -20,10 +20,7 @@ int find_flat_distance(std::span<const Cost> table, int labels) {
 
 /// Floats hold whole numbers up to 2^24, and a label whose unary excess is anywhere near that then never wins.
 bool floats_are_exact(const Grid<std::int32_t>& grid, int directions) {
-  const auto magnitude = [](const CostRange<std::int32_t>& range) {
-    return range.lowest > range.highest ? 0 : std::max(-1.0 * range.lowest, 1.0 * range.highest);
-  };
-  return 2 * directions * magnitude(grid.weight_range()) * magnitude(grid.pairwise_range()) <= 0x1p22;
+  return 2 * directions * grid.weight_range().magnitude() * grid.pairwise_range().magnitude() <= 0x1p22;
 }
 
 }  // namespace

@@ -19,12 +19,11 @@ class Progress {
   [[nodiscard]] double share() const {
     const double of_sweeps = static_cast<double>(search_.iteration()) / static_cast<double>(search_.iteration_limit());
     const Seconds limit = search_.options().time_limit;
-    return limit.count() > 0 ? std::max(of_sweeps, (std::chrono::steady_clock::now() - start_) / limit) : of_sweeps;
+    return limit.count() > 0 ? std::max(of_sweeps, search_.elapsed() / limit) : of_sweeps;
   }
 
  private:
   const Search& search_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 Draws draws_of(const Search& search) {

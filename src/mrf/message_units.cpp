@@ -35,7 +35,7 @@ MessageUnits choose_units(const Grid<Cost>& grid, MessageRule rule, double tempe
   const CostRange<Cost>& pairs = grid.pairwise_range();
   const CostRange<Cost>& weights = grid.weight_range();
   const auto width = [](const CostRange<Cost>& range) { return std::max(1.0 * range.highest - range.lowest, 0.0); };
-  const double most_weight = std::max(-static_cast<double>(weights.lowest), 1.0 * weights.highest);
+  const double most_weight = weights.magnitude();
   const double most_edge = width(pairs) * most_weight;
   const double hopeless = 4 * most_edge + 1;
   MessageUnits units{.hopeless = static_cast<float>(hopeless),

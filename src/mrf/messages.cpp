@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "julesz/errors.hpp"
+#include "mrf/fusion.hpp"
 #include "mrf/message_units.hpp"
 #include "mrf/solvers.hpp"
 
@@ -75,6 +76,8 @@ class MessageSolver {
       iterate(level, reports);
       if (!reports) continue;
       const ReportSums sums = collect(level, labels);
+      // Decoded labels waver from place to place long after the bound has settled.
+      if (rule_ != MessageRule::kSumProduct && iteration > 1) fuse(grid_, result.labels, labels);
       energy = grid_.energy(labels);
       if (rule_ == MessageRule::kSumProduct || search_.offer(energy)) std::swap(result.labels, labels);
       const bool is_calm = rule_ == MessageRule::kReweighted ? judge_bound(sums) : judge_beliefs(sums);
@@ -108,7 +111,8 @@ class MessageSolver {
     const GridCosts<Cost>& costs = grid_.costs();
     const auto floats = [&](Size size) { return size.area() * (costs.labels + 2) * std::int64_t{sizeof(float)}; };
     Size size{costs.width, costs.height};
-    std::int64_t bytes = 16 * size.area() + (rule_ == MessageRule::kSumProduct ? floats(size) : 0);
+    std::int64_t bytes =
+        (16 + kFusionBytesPerSite) * size.area() + (rule_ == MessageRule::kSumProduct ? floats(size) : 0);
     for (int depth = 0;; ++depth) {
       bytes += Level<Value>::bytes(layout_of(size.width, size.height), has_beliefs(depth));
       if (!has_coarser(size.width, size.height, depth)) return bytes;
@@ -168,6 +172,7 @@ class MessageSolver {
   bool judge_bound(const ReportSums& sums) {
     constexpr int kFewestIterations = 10;
     const double bound = sums.offsets + sums.terms / units_.scale;
+    search_.set_floor(sums.offsets);
     search_.raise_bound(units_.narrow ? std::ceil(bound - 0.5 / units_.scale) : bound);
     if (search_.iteration() < kFewestIterations || search_.iteration() < earlier_iteration_ * 3 / 2) return false;
     const double gap = search_.so_far().energy - bound;

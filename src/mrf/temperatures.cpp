@@ -56,7 +56,7 @@ double typical_weight(const Grid<Cost>& grid) {
   const GridCosts<Cost>& costs = grid.costs();
   std::vector<double> sizes;
   for (int direction = 0; direction < kDirections; ++direction) {
-    const std::int64_t edges = Size{costs.width - std::abs(step_x(direction)), costs.height - step_y(direction)}.area();
+    const std::int64_t edges = costs.edges(direction);
     if (costs.weights[direction] == nullptr) {
       if (direction <= kDown) sizes.insert(sizes.end(), std::min<std::int64_t>(edges, 1024), 1.0);
       continue;

@@ -1,6 +1,7 @@
 julesz_add_tests(mrf_tests
   automatic_test.cpp
   cut_test.cpp
+  fusion_test.cpp
   grid_test.cpp
   messages_test.cpp)
 

@@ -33,6 +33,13 @@ TEST_F(Automatic, EachKindOfModelGetsItsMethod) {
   EXPECT_EQ(run(random_model(5, kSize, potts_costs(3, 1)), {.task = Task::kMarginals}).method, Method::kBp);
 }
 
+TEST_F(Automatic, AConstantAddedToTheCostsDoesNotStopItEarly) {
+  auto model = random_model(1, {40, 33}, potts_costs(4, 5));
+  const double plain = run(model).energy;
+  for (std::int32_t& cost : model.unary) cost += 1'000'000;
+  EXPECT_NEAR(run(model).energy - 1e6 * 40 * 33, plain, 0.001 * plain);
+}
+
 TEST_F(Automatic, ASpinGlassGetsBetterLabelsThanTrwsDecodes) {
   auto model = random_model(1, {30, 30}, potts_costs(2, 10), 2);
   std::mt19937 random(2);
