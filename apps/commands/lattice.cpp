@@ -30,7 +30,7 @@ constexpr std::array<Help, 21> kOptions = {{
     {"Sampling", "--sampler", "NAME", "gibbs (default), sw for Swendsen-Wang, or both to compare them"},
     {"Sampling", "--sweeps", "N", "Sweeps after the burn-in (default: 10000)"},
     {"Sampling", "--burn-in", "N", "Sweeps that are not measured (default: a tenth of --sweeps)"},
-    {"Sampling", "--start", "NAME", "up (default) or random"},
+    {"Sampling", "--start", "NAME", "ordered (default), which follows the field, up or random"},
     {"Sampling", "--measure-every", "N", "Sweeps between measurements; 0 for none (default: 1)"},
     {"Sampling", "--replicas", "N", "Independent lattices at each temperature (default: 1)"},
     {"Files", "-o,--output", "FILE", "A picture of the last state: .png, .tif, .pgm, .ppm or .jpg"},

@@ -58,7 +58,8 @@ struct SolveOptions {
   Schedule schedule = Schedule::kSweep;
   /// Message passing on a grid starts from up to this many coarser grids.
   int coarse_levels = 4;
-  /// Where ICM, annealing, Gibbs sampling and moves start. If empty, each variable takes its own cheapest label.
+  /// Where ICM, annealing, Gibbs sampling and moves start. If empty, each variable takes its own cheapest label, except
+  /// that swaps start from label 0.
   std::span<const std::int32_t> start;
   std::uint64_t seed = 0;
 };

@@ -24,8 +24,9 @@ enum class LatticeSampler : std::uint8_t {
 };
 
 enum class LatticeStart : std::uint8_t {
-  kUp,      ///< Every label is 0.
-  kRandom,  ///< Labels are independent and uniform.
+  kUp,       ///< Every label is 0.
+  kRandom,   ///< Each label is drawn alone.
+  kOrdered,  ///< Every label is 0, or 1 if the field is negative. Below the critical point a run would stay against it.
 };
 
 inline constexpr int kMaxStates = 256;
@@ -47,7 +48,7 @@ struct LatticeOptions {
   std::vector<double> betas;  ///< Inverse temperatures, none negative.
   int replicas = 1;           ///< Independent lattices at each. Lattice i has `betas[i / replicas]`.
   LatticeSampler sampler = LatticeSampler::kGibbs;
-  LatticeStart start = LatticeStart::kUp;
+  LatticeStart start = LatticeStart::kOrdered;
   std::int64_t burn_in = 0;        ///< Sweeps before those that are measured.
   std::int64_t sweeps = 1000;      ///< Sweeps after the burn-in; each visits every site once.
   std::int64_t measure_every = 1;  ///< Measures after every this many of them; 0 means never.

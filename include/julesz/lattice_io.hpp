@@ -17,7 +17,7 @@ namespace julesz {
 inline constexpr std::array<std::string_view, 2> kSpinModelNames = {"ising", "potts"};
 inline constexpr std::array<std::string_view, 2> kEdgesNames = {"periodic", "open"};
 inline constexpr std::array<std::string_view, 2> kLatticeSamplerNames = {"gibbs", "sw"};
-inline constexpr std::array<std::string_view, 2> kLatticeStartNames = {"up", "random"};
+inline constexpr std::array<std::string_view, 3> kLatticeStartNames = {"up", "random", "ordered"};
 
 /// The model and its lattice in words, as in "Potts model, q = 3, 64x64, periodic".
 std::string describe_model(const LatticeOptions& options);

@@ -45,7 +45,7 @@ struct NpyReadOptions {
   const std::atomic<bool>* cancel = nullptr;
 };
 
-/// Reads as std::int32_t, float or double. A fraction may be rounded to a float; a value that would change in any other
+/// Reads as std::int32_t, float or double. A double may be rounded to a float; a value that would change in any other
 /// way is refused. Throws InvalidArgument, naming the file and the cause; OutOfMemory; or Cancelled.
 template <class T>
 Array<T> read_npy(const std::filesystem::path& path, const NpyReadOptions& options = {});

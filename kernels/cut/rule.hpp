@@ -22,7 +22,8 @@ JULESZ_RULE Flow edge_term(const FlowUnits& units, Cost weight, Cost pair) {
   const Cost finite = forbidden ? 0 : pair;
   const Flow penalty = forbidden & (weight != 0) ? units.largest_term : 0;
   if constexpr (std::is_integral_v<Cost>) return penalty + weight * finite;
-  return penalty + static_cast<Flow>(static_cast<double>(weight) * finite * units.per_cost);
+  const double term = static_cast<double>(weight) * finite * units.per_cost;
+  return penalty + static_cast<Flow>(smaller(term, static_cast<double>(units.largest_term)));
 }
 
 /// An edge's pairwise costs when neither site takes its high label, the first alone, the second alone, and both.

@@ -148,20 +148,20 @@ class CellUpdate {
     }
     Word total = Rules::word(0);
     for (int side = 0; side < kSends; ++side) {
-      const Word floor = Rules::finite(softened(cavities[side], floors[side]));
+      const Word floor =
+          Rules::finite(Rules::template softened<kSoft>(floors[side], shares_of(cavities[side], floors[side])));
       write_message(cavities[side], floor, edges[side], side + first_side(job_.pass));
-      total = total + floor;
+      total = total + Rules::template safe_floor<kSoft>(floor);
     }
     return total;
   }
 
-  Word softened(const Value* costs, const Word& least) const {
+  Word shares_of(const Value* costs, const Word& least) const {
+    Word shares = Rules::word(0);
     if constexpr (kSoft) {
-      Word shares = Rules::word(0);
       for (int label = 0; label < labels_; ++label) shares = shares + Rules::share(at(costs, label), least);
-      return Rules::soft_least(least, shares);
     }
-    return least;
+    return shares;
   }
 
   // Out of line, so that there is one copy for all sides.
@@ -227,16 +227,16 @@ class CellUpdate {
     if (grid.beliefs == nullptr) return least;
 
     if (decided < 4) least = sum_messages(here, edges, 4, costs);
-    least = softened(costs, least);
+    const Word shares = shares_of(costs, least);
     Word change = Rules::word(0);
     Value* beliefs = grid.beliefs + here.row;
     for (int label = 0, labels = labels_; label < labels; ++label) {
-      const Word belief = Rules::template normalised<kSoft>(at(costs, label), least);
+      const Word belief = Rules::template normalised<kSoft>(at(costs, label), least, shares);
       change = larger(change, Rules::distance(belief, at(beliefs, label)));
       belief.store(beliefs + label * kLanes);
     }
     change.store(grid.changes + here.slot);
-    return least;
+    return Rules::template softened<kSoft>(least, shares);
   }
 
   /// Of the first `sides`, with the unary cost. Returns the least sum.

@@ -42,14 +42,21 @@ struct MessageGrid {
   Value* beliefs;  ///< Null for TRW-S.
 };
 
+struct CostScaling {
+  float scale = 1;  ///< Units of message for one of cost.
+  /// Before scaling: what a finite cost above its site's least is cut off at, and what a forbidden one becomes.
+  float unary_limit = 0;
+  float forbidden = 0;
+  float weight_limit = kForbidden<float>;
+};
+
 /// Lays out a model's unary costs and weights.
 template <class Cost, class Value>
 struct PackGrid {
   static constexpr const char* kName = "messages.pack";
   GridCosts<Cost> costs;
   MessageGrid<Value> grid;
-  float limit;  ///< Of a cost above its site's least, before scaling.
-  float scale;
+  CostScaling scaling;
   double least_pair;
   double* offsets;  ///< The energy that the packed costs leave out at each site. May be null.
 

@@ -23,9 +23,11 @@ JULESZ_RULE void pack_site(const PackGrid<Cost, Value>& job, int x, int y, std::
                            const Team& team) {
   const GridCosts<Cost>& costs = job.costs;
   const int labels = costs.labels;
-  const float limit = job.limit;
-  const float scale = job.scale;
-  const auto packed = [&](float cost) { return static_cast<Value>(smaller(cost, limit) * scale); };
+  const CostScaling scaling = job.scaling;
+  const auto packed = [&](float cost) {
+    return static_cast<Value>((cost == kForbidden<float> ? scaling.forbidden : smaller(cost, scaling.unary_limit)) *
+                              scaling.scale);
+  };
   Cost least = 0;
   if (costs.contains(x, y)) {
     const Cost* unary = costs.unary_at(y * costs.width + x);
@@ -35,14 +37,15 @@ JULESZ_RULE void pack_site(const PackGrid<Cost, Value>& job, int x, int y, std::
     for (int label = team.rank; label < labels; label += Team::kSize)
       row[label] = packed(cost_above(unary[label], least));
   } else {
-    for (int label = team.rank; label < labels; label += Team::kSize) row[label] = packed(label == 0 ? 0 : limit);
+    for (int label = team.rank; label < labels; label += Team::kSize)
+      row[label] = packed(label == 0 ? 0 : kForbidden<float>);
   }
   if (team.rank != 0) return;
   double weights = 0;
   JULESZ_UNROLL
   for (int axis = 0; axis < 2; ++axis) {
     const Cost weight = costs.weight(axis, x, y);
-    job.grid.weights[axis][slot] = static_cast<Value>(weight);
+    job.grid.weights[axis][slot] = static_cast<Value>(smaller(static_cast<float>(weight), scaling.weight_limit));
     weights += weight;
   }
   job.grid.choices[slot] = 0;

@@ -37,10 +37,14 @@ struct MessageRules {
     }
   }
 
-  /// One term of `soft_least`.
+  /// A cost's weight beside the least.
   JULESZ_RULE static Word share(const Word& cost, const Word& least) { return exp_of_negative(cost - finite(least)); }
-  /// -ln of the sum of e^-cost, from the least cost and the sum of the shares.
-  JULESZ_RULE static Word soft_least(const Word& least, const Word& shares) { return least - logarithm(shares); }
+  /// For sum-product, -ln of the sum of e^-cost, from the least cost and the sum of the shares.
+  template <bool kSoft>
+  JULESZ_RULE static Word softened(const Word& least, const Word& shares) {
+    if constexpr (kSoft) return least - logarithm(shares);
+    return least;
+  }
 
   /// A label's entry in a message. `near(d)` is the cavity d labels away, and `floor` its least, which is taken off.
   /// The sum-product form sums over all labels at the cap, and adds what the band saves.
@@ -61,7 +65,7 @@ struct MessageRules {
       for (int d = 1; d <= radius; ++d) {
         shares = shares + (share(near(-d) + cost(d), least) + share(near(d) + cost(d), least)) * saving(cost(d));
       }
-      least = soft_least(least, shares);
+      least = softened<true>(least, shares);
     }
     return least - floor;
   }
@@ -81,7 +85,7 @@ struct MessageRules {
     if constexpr (kSoft) {
       Word shares = word(0);
       for (int mine = 0; mine < pair.labels; ++mine) shares = shares + share(term(mine), least);
-      least = soft_least(least, shares);
+      least = softened<true>(least, shares);
     }
     return unless_absent(weight, least - floor);
   }
@@ -108,11 +112,22 @@ struct MessageRules {
     return cost;
   }
 
-  /// What is stored of a belief: its probability, or its cost above the least.
+  /// What is stored of a belief: its probability, or its cost above the least. `least` is never the soft one, in
+  /// which large costs leave no room for the logarithm.
   template <bool kSoft>
-  JULESZ_RULE static Word normalised(const Word& belief, const Word& least) {
-    if constexpr (kSoft) return share(belief, least);
+  JULESZ_RULE static Word normalised(const Word& belief, const Word& least, const Word& shares) {
+    if constexpr (kSoft) return share(belief, least) * (word(1) / larger(shares, word(1)));
     return finite(belief - finite(least));
+  }
+
+  /// Rounding grows with the floors, so each is lowered by as much. The bound then holds even where floats fail.
+  template <bool kSoft>
+  JULESZ_RULE static Word safe_floor(const Word& floor) {
+    if constexpr (kExact || kSoft) {
+      return floor;
+    } else {
+      return floor - distance(floor, word(0)) * Word(0x1p-22F);
+    }
   }
 
   /// Summed over the sites that report, this is TRW-S's bound, or at a fixed point the Bethe free energy.

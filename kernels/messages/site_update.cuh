@@ -58,10 +58,11 @@ class SiteUpdate {
       for (int i = 0; i < kHeld; ++i) {
         row[i] = i < held_ ? Rules::cavity(belief[i], last[i], halvings, turn % 2) : Rules::absent();
       }
-      const Word floor = Rules::finite(softened(row, least_of(row)));
+      const Word lowest = least_of(row);
+      const Word floor = Rules::finite(Rules::template softened<kSoft>(lowest, shares_of(row, lowest)));
       make_message(row, weights[0], floor, turn ^ first);
       store(row, message(turn ^ first), has_edge(turn ^ first));
-      floors += floor;
+      floors += Rules::template safe_floor<kSoft>(floor);
 #pragma unroll
       for (int next = 1; next < 4; ++next) {
         in[next - 1] = in[next];
@@ -156,14 +157,14 @@ class SiteUpdate {
     return over_group(least, [](Word a, Word b) { return smaller(a, b); });
   }
 
-  __device__ Word softened(const Row& row, Word least) const {
+  __device__ Word shares_of(const Row& row, Word least) const {
+    Word shares = 0;
     if constexpr (kSoft) {
-      Word shares = 0;
 #pragma unroll
       for (int i = 0; i < kHeld; ++i) shares += Rules::share(row[i], least);
-      return Rules::soft_least(least, over_group(shares, [](Word a, Word b) { return a + b; }));
+      shares = over_group(shares, [](Word a, Word b) { return a + b; });
     }
-    return least;
+    return shares;
   }
 
   /// `value` in the thread `distance` ranks before or after, or `absent` beyond the group.
@@ -284,17 +285,18 @@ class SiteUpdate {
     if (job_.grid.beliefs == nullptr) return least;
 
     if (decided < 4) sum_messages(4, row);
-    least = softened(row, least_of(row));
+    least = least_of(row);
+    const Word shares = shares_of(row, least);
     const Chunk before = load(job_.grid.beliefs + place_.row, on_grid_);
     Word change = 0;
 #pragma unroll
     for (int i = 0; i < kHeld; ++i) {
-      row[i] = Rules::template normalised<kSoft>(row[i], least);
+      row[i] = Rules::template normalised<kSoft>(row[i], least, shares);
       if (i < held_) change = larger(change, Rules::distance(row[i], before[i]));
     }
     store(row, job_.grid.beliefs + place_.row, on_grid_);
     store_one(over_group(change, [](Word a, Word b) { return larger(a, b); }), job_.grid.changes);
-    return least;
+    return Rules::template softened<kSoft>(least, shares);
   }
 
   __device__ void add_pair_costs(int side, Row& row) const {

@@ -125,11 +125,11 @@ void take_census(const Workers& workers, const SpinPlanes& spins, int lattice, T
   workers.for_each_range(spins.plane_words(), kWordsPerTask, std::ref(count));
 }
 
-void RandomiseSpins::run(const Workers& workers) const {
+void StartSpins::run(const Workers& workers) const {
   const std::int64_t lattice_words = 2 * spins.plane_words();
   workers.for_each_range(spins.total_words(), kWordsPerTask, [&](std::int64_t begin, std::int64_t end) {
     with_bits(spins, [&](auto bits) {
-      for (std::int64_t i = begin; i < end; ++i) randomise_word<bits>(*this, i / lattice_words, i % lattice_words);
+      for (std::int64_t i = begin; i < end; ++i) start_word<bits>(*this, i / lattice_words, i % lattice_words);
     });
   });
 }

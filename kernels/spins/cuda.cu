@@ -5,16 +5,16 @@ namespace julesz {
 namespace {
 
 template <int kBits>
-__global__ void randomise_kernel(const RandomiseSpins randomise) {
-  if (thread_item() < 2 * randomise.spins.plane_words()) randomise_word<kBits>(randomise, blockIdx.y, thread_item());
+__global__ void start_kernel(const StartSpins start) {
+  if (thread_item() < 2 * start.spins.plane_words()) start_word<kBits>(start, blockIdx.y, thread_item());
 }
 
 }  // namespace
 
-void RandomiseSpins::run(Stream stream) const {
+void StartSpins::run(Stream stream) const {
   LaunchShape shape = shape_for_items(2 * spins.plane_words());
   shape.blocks.y = spins.lattices;
-  with_bits(spins, [&](auto bits) { launch(stream, randomise_kernel<bits>, shape, *this); });
+  with_bits(spins, [&](auto bits) { launch(stream, start_kernel<bits>, shape, *this); });
 }
 
 }  // namespace julesz

@@ -8,10 +8,12 @@
 namespace julesz {
 
 /// Gives every site an independent, uniform label.
-struct RandomiseSpins {
-  static constexpr const char* kName = "spins.randomise";
+struct StartSpins {
+  static constexpr const char* kName = "spins.start";
   SpinPlanes spins;
+  bool is_random;
   std::uint64_t seed;
+  int label;  ///< Of every site, otherwise.
 
   void run(const Workers& workers) const;
   void run(Stream stream) const;

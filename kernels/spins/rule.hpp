@@ -31,16 +31,17 @@ JULESZ_RULE Word uniform_labels(const PhiloxBlock<Word>& random, int states) {
 
 /// `index` counts a lattice's words, over both planes.
 template <int kBits>
-JULESZ_RULE void randomise_word(const RandomiseSpins& randomise, int lattice, std::int64_t index) {
-  const SpinPlanes& spins = randomise.spins;
+JULESZ_RULE void start_word(const StartSpins& start, int lattice, std::int64_t index) {
+  const SpinPlanes& spins = start.spins;
   const int colour = index >= spins.plane_words() ? 1 : 0;
   const auto in_plane = static_cast<std::uint32_t>(index - colour * spins.plane_words());
   const std::uint32_t row_words = spins.row_words();
   std::uint32_t sites = slots_between<kBits>(static_cast<int>(in_plane % row_words), 0, spins.width);
   if (static_cast<int>(in_plane / row_words) * 2 + 1 == spins.height) sites &= slots_of_parity<kBits>(colour);
-  const RandomBlock random =
-      Draws{randomise.seed, Purpose::kLatticeStart, 0, static_cast<std::uint32_t>(lattice)}.at(index);
-  spins.plane(lattice, 0)[index] = sites & uniform_labels(random, spins.states);
+  const Draws draws{start.seed, Purpose::kLatticeStart, 0, static_cast<std::uint32_t>(lattice)};
+  const std::uint32_t ones = ~0U / ((1U << kBits) - 1);
+  spins.plane(lattice, 0)[index] =
+      sites & (start.is_random ? uniform_labels(draws.at(index), spins.states) : ones * start.label);
 }
 
 /// One row of a lattice in its natural order, drawn from both planes.

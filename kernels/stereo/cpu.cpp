@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
 
 HWY_FLATTEN void census_row(const StereoView& view, int y) {
-  const float* luma = view.luma + view.index(0, y);
+  const float* luma = view.smooth + view.index(0, y);
   std::uint32_t* census = view.census + view.index(0, y);
   for (int x = 0, width = view.width, pitch = view.pitch(); x < width; ++x) census[x] = census_at(luma + x, pitch);
 }

@@ -31,7 +31,7 @@ __global__ void load_kernel(const LoadView job) {
 __global__ void census_kernel(const TakeCensus job) {
   const Pixel pixel(job.view, 0);
   const std::int64_t index = job.view.index(pixel.x, pixel.y);
-  if (pixel.exists) job.view.census[index] = census_at(job.view.luma + index, job.view.pitch());
+  if (pixel.exists) job.view.census[index] = census_at(job.view.smooth + index, job.view.pitch());
 }
 
 constexpr int kThreadsPerSite = 8;

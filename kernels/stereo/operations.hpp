@@ -14,7 +14,9 @@ struct StereoView {
   static constexpr int kMargin = 4;
   int width;
   int height;
-  float* luma;             ///< Red, twice green, and blue, each out of 255.
+  float* luma;  ///< Red, twice green, and blue, each out of 255.
+  /// Blurred along rows, since a camera's odd and even columns often differ, and the census would match that.
+  float* smooth;
   std::uint32_t* colours;  ///< A byte each.
   std::uint32_t* census;   ///< Which of the 5 x 5 pixels around are brighter. It has nothing in the margin.
 
@@ -25,13 +27,15 @@ struct StereoView {
   }
 };
 
+JULESZ_RULE float grey_of(float red, float green, float blue) { return 0.299F * red + 0.587F * green + 0.114F * blue; }
+
 struct LoadView {
   static constexpr const char* kName = "stereo.load";
   const std::uint8_t* bytes;
   int channels;
   bool wide;  ///< 16 bits.
   bool as_grey;
-  float gain;
+  float gains[3];
   StereoView view;
 
   void run(const Workers& workers) const;

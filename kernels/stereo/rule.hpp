@@ -4,24 +4,34 @@
 
 namespace julesz {
 
-/// (x, y) may lie in the margin.
-JULESZ_RULE void load_pixel(const LoadView& job, int x, int y) {
+/// Returns the luma.
+JULESZ_RULE float read_pixel(const LoadView& job, int x, int y, float (&rgb)[3]) {
   const StereoView& view = job.view;
   const std::int64_t first =
       (std::int64_t{clamped(y, 0, view.height - 1)} * view.width + clamped(x, 0, view.width - 1)) * job.channels;
-  float rgb[3];
   JULESZ_UNROLL
   for (int channel = 0; channel < 3; ++channel) {
     const std::int64_t index = first + (job.channels < 3 ? 0 : channel);
-    rgb[channel] = job.gain * static_cast<float>(job.wide ? reinterpret_cast<const std::uint16_t*>(job.bytes)[index]
-                                                          : job.bytes[index]);
+    rgb[channel] =
+        job.gains[channel] *
+        static_cast<float>(job.wide ? reinterpret_cast<const std::uint16_t*>(job.bytes)[index] : job.bytes[index]);
   }
-  const float grey = 0.299F * rgb[0] + 0.587F * rgb[1] + 0.114F * rgb[2];
+  if (job.as_grey) rgb[0] = rgb[1] = rgb[2] = grey_of(rgb[0], rgb[1], rgb[2]);
+  return rgb[0] + 2 * rgb[1] + rgb[2];
+}
+
+/// (x, y) may lie in the margin.
+JULESZ_RULE void load_pixel(const LoadView& job, int x, int y) {
+  const std::int64_t index = job.view.index(x, y);
+  float rgb[3];
+  const float beside = read_pixel(job, x - 1, y, rgb) + read_pixel(job, x + 1, y, rgb);
+  const float luma = read_pixel(job, x, y, rgb);
   std::uint32_t colour = 0;
   JULESZ_UNROLL
-  for (const float value : rgb) colour = colour << 8U | round_within(job.as_grey ? grey : value, 0, 255);
-  view.colours[view.index(x, y)] = colour;
-  view.luma[view.index(x, y)] = job.as_grey ? 4 * grey : rgb[0] + 2 * rgb[1] + rgb[2];
+  for (const float value : rgb) colour = colour << 8U | round_within(value, 0, 255);
+  job.view.colours[index] = colour;
+  job.view.luma[index] = luma;
+  job.view.smooth[index] = beside + 2 * luma;
 }
 
 JULESZ_RULE std::uint32_t census_at(const float* luma, std::int64_t pitch) {
@@ -63,7 +73,7 @@ JULESZ_RULE int matching_cost(std::uint32_t census, std::uint32_t colour, std::u
 }
 
 /// A match off the picture costs more than a true one and less than a wrong one.
-inline constexpr int kUnseenCost = 16;
+inline constexpr int kUnseenCost = 18;
 
 /// Depth seldom changes where colour does not.
 JULESZ_RULE int edge_weight(std::uint32_t a, std::uint32_t b) {

@@ -126,8 +126,8 @@ void sample_gibbs(Job& job) {
     return;
   }
 
-  // The first tenth is burn-in, and the rest is counted in two halves. A run that is cut short uses what it has.
-  const std::int64_t burn_in = job.search.iteration_limit() / 10;
+  // The first fifth is burn-in, and the rest is counted in two halves. A run that is cut short uses what it has.
+  const std::int64_t burn_in = job.search.iteration_limit() / 5;
   const std::int64_t middle = burn_in + (job.search.iteration_limit() - burn_in) / 2;
   std::vector<double> totals(job.model.unary().size());
   std::vector<double> first_half;

@@ -61,8 +61,10 @@ bool Search::gap_is_closed() const {
 
 void Search::record() {
   if (summary_.lower_bound) {
-    // Rounding can lift a floating-point bound a little above the optimum.
-    summary_.lower_bound = std::min(*summary_.lower_bound, summary_.energy);
+    // Rounding can lift a floating-point bound a little above the optimum. One that is far above proves nothing.
+    const double excess = *summary_.lower_bound - summary_.energy;
+    if (excess > 0) summary_.lower_bound = summary_.energy;
+    if (excess > 1e-5 * (std::abs(summary_.energy) + std::abs(floor_))) summary_.lower_bound.reset();
     if (gap_is_closed()) converge();
   }
   summary_.trace.push_back({elapsed(), summary_.energy, summary_.lower_bound});
@@ -70,6 +72,7 @@ void Search::record() {
 
 SolveSummary Search::finish() {
   record();
+  if (options_.task == Task::kMap && std::isinf(summary_.energy)) summary_.converged = false;
   summary_.elapsed = elapsed();
   return std::move(summary_);
 }

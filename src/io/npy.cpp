@@ -67,15 +67,15 @@ void widen(const NpyHeader& header, char* bytes, std::span<double> values) {
 
 /// Why `value` cannot become a `T`, or null if it can.
 template <class T>
-const char* objection(double value) {
+const char* objection(double value, [[maybe_unused]] bool is_integer) {
   using Limits = std::numeric_limits<T>;
   if constexpr (std::is_integral_v<T>) {
     if (value < Limits::lowest() || value > Limits::max()) return "is out of the range of int32";
     if (std::isnan(value) || static_cast<T>(value) != value) return "is not a whole number";
   } else if (std::is_same_v<T, float> && std::abs(value) > 0x1p24 && !std::isinf(value)) {
     if (std::abs(value) > Limits::max()) return "overflows float32";
-    if (static_cast<T>(value) != value && std::trunc(value) == value) {
-      return "float32 would change; save it as float32 to accept that, or use integers throughout";
+    if (static_cast<T>(value) != value && is_integer) {
+      return "float32 would change; save it as floats to accept that, or use integers throughout";
     }
   }
   return nullptr;
@@ -136,7 +136,7 @@ void read_values(const fs::path& path, const NpyHeader& header, const NpyReadOpt
     for (const double stored : wide) {
       const double value = stored == infinity ? HUGE_VAL : stored;
       const std::int64_t place = places.next();
-      if (const char* reason = objection<T>(value)) {
+      if (const char* reason = objection<T>(value, header.kind != 'f')) {
         throw InvalidArgument(fmt::format("it holds {} at flat index {}, which {}", value, place, reason));
       }
       values[place] = static_cast<T>(value);

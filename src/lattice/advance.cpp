@@ -78,8 +78,10 @@ AdvanceSummary advance_copy(Scheduler& scheduler, LatticeRun& run, const Pause& 
   const Buffer<std::uint32_t> words =
       starting ? scheduler.mirror(std::span(labels)) : scheduler.share(std::span(labels));
   const SpinPlanes spins = planes_of(options, words.data());
-  if (starting && options.start == LatticeStart::kUp) scheduler.zero(words, words.size());
-  if (starting && options.start == LatticeStart::kRandom) scheduler.enqueue(RandomiseSpins{spins, options.seed});
+  if (starting) {
+    const int label = options.start == LatticeStart::kOrdered && options.field < 0 ? 1 : 0;
+    scheduler.enqueue(StartSpins{spins, options.start == LatticeStart::kRandom, options.seed, label});
+  }
   Sampler sampler(scheduler, options);
   const auto tallies = scheduler.allocate<Tally>(measurements_per_batch(options) * tallies_per_measurement(options));
 

@@ -88,7 +88,7 @@ void require_lattice(const LatticeRun& run, int lattice) {
 
 void validate(const LatticeOptions& options) {
   if (options.model > SpinModel::kPotts || options.sampler > LatticeSampler::kSwendsenWang ||
-      options.start > LatticeStart::kRandom || options.edges > Edges::kOpen) {
+      options.start > LatticeStart::kOrdered || options.edges > Edges::kOpen) {
     throw InvalidArgument("unknown lattice model, sampler, start or edges");
   }
   if (options.model == SpinModel::kIsing && options.states != 2) {

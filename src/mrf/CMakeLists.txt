@@ -11,4 +11,5 @@ target_sources(julesz PRIVATE
   pair_tables.cpp
   solve.cpp
   temperatures.cpp
+  typical_costs.cpp
   via_graph.cpp)

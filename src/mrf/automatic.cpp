@@ -14,13 +14,13 @@ Method best_descent(const Grid<Cost>& grid) {
   return all_labels_attract(grid) && flow_units(grid) ? Method::kExpansion : Method::kAnneal;
 }
 
-/// Where TRW-S's bound is loose, so are the labels that it decodes.
+/// Goes on from `result` by another method, and keeps the better.
 template <class Cost>
-void descend_further(const Grid<Cost>& grid, Search& search, GridResult& result) {
+void descend_further(const Grid<Cost>& grid, Search& search, Method method, GridResult& result) {
   constexpr int kCycles = 2;
   const std::vector<std::int32_t> start = grid.scheduler().download(result.labels);
   SolveOptions options = search.options();
-  options.method = best_descent(grid);
+  options.method = method;
   options.iterations = options.method == Method::kExpansion ? kCycles : 0;
   options.start = start;
   if (options.time_limit.count() > 0)
@@ -49,13 +49,16 @@ GridResult solve_automatically(const Grid<Cost>& grid, Search& search) {
   const bool has_diagonals = grid.costs().has_diagonals();
   if (options.task == Task::kMarginals) return has_diagonals ? solve_by_gibbs(grid, search) : solve_by_bp(grid, search);
   if (can_cut(grid)) return solve_by_cut(grid, search);
-  if (has_diagonals) {
-    return best_descent(grid) == Method::kExpansion ? solve_by_expansion(grid, search)
-                                                    : solve_by_annealing(grid, search);
+  const Method descent = best_descent(grid);
+  if (has_diagonals && descent == Method::kAnneal) return solve_by_annealing(grid, search);
+  GridResult result = has_diagonals ? solve_by_expansion(grid, search) : solve_by_trws(grid, search);
+  const auto may_go_on = [&] { return options.iterations == 0 && !search.out_of_time(); };
+  // Where TRW-S's bound is loose, so are the labels that it decodes.
+  if (!has_diagonals && !search.gap_is_closed() && may_go_on()) descend_further(grid, search, descent, result);
+  // Moves cannot always leave a forbidden labelling.
+  if (descent == Method::kExpansion && std::isinf(search.so_far().energy) && may_go_on()) {
+    descend_further(grid, search, Method::kAnneal, result);
   }
-  GridResult result = solve_by_trws(grid, search);
-  if (!search.gap_is_closed() && options.iterations == 0 && !search.out_of_time())
-    descend_further(grid, search, result);
   return result;
 }
 

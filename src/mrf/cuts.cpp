@@ -87,26 +87,31 @@ GridResult solve_by_cut(const Grid<Cost>& grid, Search& search) {
     throw InvalidArgument(fmt::format("cut needs two labels, not {}; try expansion", grid.costs().labels));
   }
   require_attraction(grid, Method::kCut);
-  const Cutter cutter(grid);
+  Cutter cutter(grid);
   search.begin(Method::kCut, 1);
   search.next_iteration();
   GridResult result{cutter.cut()};
-  const double energy = grid.energy(result.labels);
+  double energy = grid.energy(result.labels);
+  while (cutter.sharpen(energy)) {
+    result.labels = cutter.cut();
+    energy = grid.energy(result.labels);
+  }
   search.offer(energy);
-  search.raise_bound(energy);
+  search.raise_bound(energy - cutter.rounding(energy));
   return result;
 }
 
 template <class Cost>
 GridResult solve_by_expansion(const Grid<Cost>& grid, Search& search) {
   LabelBuffer labels = grid.first_labels(search.options().start);
-  const Cutter cutter(grid);
+  Cutter cutter(grid);
   search.begin(Method::kExpansion, kMostCycles);
   const int count = grid.costs().labels;
   // Once every label has had a turn since the last change, the rest of the cycle would only repeat those turns.
   int idle_turns = 0;
   return descend(grid, search, labels, [&] {
-    bool changed = false;
+    bool changed = cutter.sharpen(search.so_far().energy);
+    if (changed) idle_turns = 0;
     for (const int label : scattered(count)) {
       if (idle_turns >= count) break;
       const bool grew = cutter.make({.kind = Move::kExpansion, .second = label}, labels)[label] != 0;
@@ -124,7 +129,7 @@ GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search) {
   const std::span<const std::int32_t> start = search.options().start;
   LabelBuffer labels = start.empty() ? grid.scheduler().template allocate_zeroed<std::int32_t>(grid.costs().sites())
                                      : grid.first_labels(start);
-  const Cutter cutter(grid);
+  Cutter cutter(grid);
   search.begin(Method::kSwap, kMostCycles);
   // A pair is worth a turn only if one of its labels has been disturbed since its last. Unused labels never were.
   const int count = grid.costs().labels;
@@ -134,7 +139,8 @@ GridResult solve_by_swaps(const Grid<Cost>& grid, Search& search) {
   std::int64_t turn = 1;
   for (const std::int32_t label : grid.scheduler().download(labels)) disturbed_at[label] = turn;
   return descend(grid, search, labels, [&] {
-    bool changed = false;
+    bool changed = cutter.sharpen(search.so_far().energy);
+    if (changed) std::ranges::fill(tried_at, 0);
     for (int one = 0; one < count; ++one) {
       for (int other = one + 1; other < count; ++other) {
         const auto [a, b] = std::minmax(order[one], order[other]);

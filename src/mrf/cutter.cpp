@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "julesz/errors.hpp"
+#include "mrf/typical_costs.hpp"
 
 namespace julesz {
 namespace {
@@ -12,6 +13,11 @@ constexpr int kWideTermBits = 54;
 static_assert(std::int64_t{FlowUnits::kHeadroomTerms} << kWideTermBits > 0);
 // The CPU's queues grow as they need to, and rarely hold as much as this.
 constexpr int kQueueBytesPerSite = 8;
+
+double units_per_cost(double largest) {
+  return std::ldexp(
+      1.0, kWideTermBits - 1 - std::ilogb(std::max<double>(largest, std::numeric_limits<float>::denorm_min())));
+}
 
 template <class Cost>
 bool fits_narrow_flows(const FlowUnits& units) {
@@ -39,8 +45,7 @@ std::optional<FlowUnits> flow_units(const Grid<Cost>& grid) {
     if (largest >= kWideTerm) return std::nullopt;
     return FlowUnits{.largest_term = forbids ? kWideTerm : static_cast<std::int64_t>(largest) + 1};
   } else {
-    const int exponent = std::ilogb(std::max<double>(largest, std::numeric_limits<float>::denorm_min()));
-    return FlowUnits{std::ldexp(1.0, kWideTermBits - 1 - exponent), kWideTerm};
+    return FlowUnits{units_per_cost(largest), kWideTerm};
   }
 }
 
@@ -56,6 +61,27 @@ Cutter<Cost>::Cutter(const Grid<Cost>& grid) : grid_(grid) {
   const std::int64_t words = grid.scheduler().ask(FlowScratch{{costs.width, costs.height}}) + costs.sites();
   grid.reserve(shape_of<Cost>(costs).plane_items() * flow_bytes + words * std::int64_t{sizeof(std::int32_t)} +
                std::int64_t{costs.sites()} * kQueueBytesPerSite);
+}
+
+template <class Cost>
+double Cutter<Cost>::rounding(double energy) const {
+  const double error = std::is_integral_v<Cost> ? 0 : 16.0 * grid_.costs().sites() / units_.per_cost;
+  if (error <= 0x1p-24 * std::abs(energy)) return 0;
+  const TypicalCosts typical = find_typical_costs(grid_);
+  const auto [lesser, greater] = std::minmax(typical.unary.least, typical.edge.least);
+  return greater == 0 || error <= 0x1p-24 * (lesser > 0 ? lesser : greater) ? 0 : error;
+}
+
+template <class Cost>
+bool Cutter<Cost>::sharpen(double energy) {
+  if (std::isinf(energy) || rounding(energy) == 0 || grid_.weight_range().lowest < 0 ||
+      grid_.pairwise_range().lowest < 0)
+    return false;
+  const double most_for_edges = energy - 1.0 * grid_.costs().sites() * grid_.unary_range().lowest;
+  const double finer = units_per_cost(2 * most_for_edges);
+  if (finer <= units_.per_cost) return false;
+  units_.per_cost = finer;
+  return true;
 }
 
 template <class Cost>

@@ -19,6 +19,12 @@ class Cutter {
   /// Throws OutOfMemory, or InvalidArgument if the grid has no `flow_units`.
   explicit Cutter(const Grid<Cost>& grid);
 
+  /// How far above the minimum a cut with this energy may be. It is 0 if that is within a float's precision.
+  [[nodiscard]] double rounding(double energy) const;
+  /// No better labelling pays a term above a known energy, so such terms can be cut down and the rest made finer.
+  /// Returns whether that was worth doing.
+  bool sharpen(double energy);
+
   /// The best labelling of a grid that `can_cut` accepts. Of several, the one with the fewest ones.
   [[nodiscard]] LabelBuffer cut() const;
   /// Makes the best such move, and returns a flag for each label as `ApplyCut::disturbed` describes.

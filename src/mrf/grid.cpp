@@ -14,7 +14,7 @@ namespace {
 constexpr std::array<std::string_view, kDirections> kWeightNames = {"weight_right", "weight_down", "weight_down_right",
                                                                     "weight_down_left"};
 // Leaves room for the solvers' sums, at the lowest temperature.
-constexpr double kLargestFloatCost = 1e30;
+constexpr double kLargestFloatCost = 1e30F;
 
 std::string describe(int width, int height, int labels) {
   return fmt::format("a {}x{} grid with {} labels", width, height, labels);
@@ -139,6 +139,19 @@ void Grid<Cost>::require_a_label_everywhere() const {
     throw InvalidArgument(
         fmt::format("unary forbids every label at x = {}, y = {}", site % costs_.width, site / costs_.width));
   }
+}
+
+template <class Cost>
+double Grid<Cost>::total_weight() const {
+  const LabelBuffer labels = first_labels();
+  const auto energy_with = [&](Cost pair) {
+    const Buffer<Cost> table = scheduler_.upload(std::vector<Cost>(pairwise_.size(), pair));
+    GridCosts<Cost> flat = costs_;
+    flat.pairwise = table.data();
+    const std::vector<double> parts = energy_parts(flat, labels);
+    return std::accumulate(parts.begin(), parts.end(), 0.0);
+  };
+  return energy_with(1) - energy_with(0);
 }
 
 template <class Cost>

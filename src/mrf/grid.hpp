@@ -31,6 +31,14 @@ class Grid {
   /// Over all edges; from 0 to 0 if there are none.
   [[nodiscard]] const CostRange<Cost>& weight_range() const { return weight_range_; }
 
+  /// Solvers in floats take this off the table, so that a constant in it costs them no precision.
+  [[nodiscard]] double least_pair() const {
+    return pairwise_range_.lowest == kForbidden<Cost> ? 0 : pairwise_range_.lowest;
+  }
+  [[nodiscard]] double pair_above_least(int entry) const { return as_real<double>(pairwise_[entry]) - least_pair(); }
+  /// Waits for the device.
+  [[nodiscard]] double total_weight() const;
+
   /// A solver calls this before it takes buffers. Throws OutOfMemory unless `bytes` more will fit on the device.
   void reserve(std::int64_t bytes) const;
 

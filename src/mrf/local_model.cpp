@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "mrf/pair_shape.hpp"
+
 namespace julesz {
 namespace {
 
 template <class Cost>
 int find_flat_distance(std::span<const Cost> table, int labels) {
-  for (int a = 0; a < labels; ++a) {
-    for (int b = 0; b < labels; ++b) {
-      if (table[a * labels + b] != table[std::abs(a - b)]) return -1;
-    }
-  }
-  int distance = labels - 1;
-  while (distance > 0 && table[distance - 1] == table[distance]) --distance;
-  return distance;
+  return depends_on_distance(table, labels) ? std::min(find_reach(table, labels) + 1, labels - 1) : -1;
 }
 
 /// Floats hold whole numbers up to 2^24, and a label whose unary excess is anywhere near that then never wins.
@@ -56,7 +51,7 @@ Buffer<float> LocalModel<Cost>::place_tables(float forbidden, PlaneCosts& costs)
   const int entries = labels * labels;
   std::vector<float> both(2 * entries + PlaneCosts::kTablePadding);
   for (int entry = 0; entry < entries; ++entry) {
-    both[entry] = std::min(as_real<float>(grid_.pairwise()[entry]), forbidden);
+    both[entry] = std::min(static_cast<float>(grid_.pair_above_least(entry)), forbidden);
     both[entries + entry % labels * labels + entry / labels] = both[entry];
   }
   Buffer<float> tables = scheduler_.upload(both);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "mrf/local_model.hpp"
+#include "mrf/pair_shape.hpp"
 #include "mrf/solvers.hpp"
 
 namespace julesz {
@@ -12,18 +13,6 @@ constexpr int kDefaultSweeps = 500;
 constexpr double kDefaultTolerance = 1e-4;
 // Times any belief that is not zero, it rules a label out; and times zero it is zero.
 constexpr float kForbiddenPair = 1e38F;
-
-/// The distance between labels beyond which every cost is that of the table's corner.
-template <class Cost>
-int find_reach(std::span<const Cost> table, int labels) {
-  int reach = 0;
-  for (int a = 0; a < labels; ++a) {
-    for (int b = 0; b < labels; ++b) {
-      if (table[a * labels + b] != table[labels - 1]) reach = std::max(reach, std::abs(a - b));
-    }
-  }
-  return reach;
-}
 
 /// The free energy is finite only if no forbidden pair has any belief, and updates keep it so. Returns whether it is.
 template <class Cost>
@@ -48,7 +37,7 @@ double free_energy(const Grid<Cost>& grid, const LocalModel<Cost>& model, MeanFi
   model.sweep(field);
   model.convert(UnpackFreeEnergies<Cost>{grid.costs(), of_cells.data(), of_sites.data()});
   constexpr std::int64_t kSitesAtOnce = 1 << 20;
-  double sum = 0;
+  double sum = grid.least_pair() == 0 ? 0 : grid.least_pair() * grid.total_weight();
   for (std::int64_t first = 0; first < of_sites.size(); first += kSitesAtOnce) {
     const auto parts = scheduler.download(of_sites.data() + first, std::min(of_sites.size() - first, kSitesAtOnce));
     sum = std::accumulate(parts.begin(), parts.end(), sum);
@@ -71,7 +60,7 @@ GridResult solve_by_mean_field(const Grid<Cost>& grid, Search& search) {
   const auto beliefs = scheduler.allocate_zeroed<float>(model.costs().planes.cells() * labels);
   MeanField field{.costs = model.costs(),
                   .reach = find_reach(grid.pairwise(), labels),
-                  .far_cost = std::min(as_real<float>(grid.pairwise()[labels - 1]), kForbiddenPair),
+                  .far_cost = std::min(static_cast<float>(grid.pair_above_least(labels - 1)), kForbiddenPair),
                   .temperature = static_cast<float>(options.temperature),
                   .tolerance = static_cast<float>(options.tolerance > 0 ? options.tolerance : kDefaultTolerance),
                   .beliefs = beliefs.data()};

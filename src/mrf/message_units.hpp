@@ -10,18 +10,16 @@ namespace julesz {
 
 struct MessageUnits {
   bool narrow = false;  ///< Whether 16-bit integers hold every message exactly.
-  float scale = 1;      ///< Units of message for one of cost.
-  /// A label that costs this much more than its site's cheapest is in no best labelling, whatever its neighbours.
-  float hopeless = 0;
-  float unary_limit = 0;  ///< What unary costs above a site's least are cut off at.
-  float most_edge = 0;    ///< The widest range of an edge's finite costs.
-  double least_pair = 0;
-  bool whole_energies = false;
+  CostScaling scaling;
+  /// What a coarse grid's unary costs are cut off at, since merged sites may forbid every label.
+  float coarse_limit = 0;
+  double typical_cost = 0;  ///< 0 if narrow.
   PairShape shape = PairShape::kTable;
   int radius = 0;
-  std::vector<double> table;  ///< Less `least_pair`, and scaled.
+  std::vector<double> table;  ///< Less its least, and scaled.
 };
 
+/// Throws InvalidArgument if the costs overflow at this temperature.
 template <class Cost>
 MessageUnits choose_units(const Grid<Cost>& grid, MessageRule rule, double temperature);
 

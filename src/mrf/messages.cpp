@@ -125,10 +125,9 @@ class MessageSolver {
   template <class LevelCost>
   Level<Value> start(const GridCosts<LevelCost>& costs, int depth) {  // NOLINT(misc-no-recursion)
     Level<Value> level(scheduler_, layout_of(costs.width, costs.height), costs.labels, has_beliefs(depth));
-    // Merged sites may forbid every label, so their costs are cut off in any units.
-    const float limit =
-        depth == 0 ? units_.unary_limit : std::min(units_.unary_limit, units_.hopeless + 16 / units_.scale);
-    scheduler_.enqueue(PackGrid<LevelCost, Value>{costs, level.view(), limit, units_.scale, units_.least_pair,
+    CostScaling scaling = units_.scaling;
+    if (depth > 0) scaling.unary_limit = scaling.forbidden = units_.coarse_limit;
+    scheduler_.enqueue(PackGrid<LevelCost, Value>{costs, level.view(), scaling, grid_.least_pair(),
                                                   depth == 0 ? offsets_.data() : nullptr});
     if (!has_coarser(costs.width, costs.height, depth)) {
       level.clear_messages(scheduler_);
@@ -171,9 +170,9 @@ class MessageSolver {
   /// TRW-S has converged once its bound rises too slowly ever to close the gap.
   bool judge_bound(const ReportSums& sums) {
     constexpr int kFewestIterations = 10;
-    const double bound = sums.offsets + sums.terms / units_.scale;
+    const double bound = sums.offsets + sums.terms / units_.scaling.scale;
     search_.set_floor(sums.offsets);
-    search_.raise_bound(units_.narrow ? std::ceil(bound - 0.5 / units_.scale) : bound);
+    search_.raise_bound(units_.narrow ? std::ceil(bound - 0.5 / units_.scaling.scale) : bound);
     if (search_.iteration() < kFewestIterations || search_.iteration() < earlier_iteration_ * 3 / 2) return false;
     const double gap = search_.so_far().energy - bound;
     if (std::isfinite(gap) && bound - earlier_bound_ <= 0.01 * gap) search_.converge();
@@ -186,9 +185,9 @@ class MessageSolver {
   bool judge_beliefs(const ReportSums& sums) {
     const SolveOptions& options = search_.options();
     const bool is_soft = rule_ == MessageRule::kSumProduct;
-    const double usual = is_soft ? 1e-5 : 1e-5 * units_.most_edge;
+    const double usual = is_soft ? 1e-5 : 1e-5 * units_.typical_cost;
     const bool is_calm =
-        sums.most_change <= (options.tolerance > 0 ? options.tolerance : usual) * (is_soft ? 1 : units_.scale);
+        sums.most_change <= (options.tolerance > 0 ? options.tolerance : usual) * (is_soft ? 1 : units_.scaling.scale);
     if (is_soft) search_.set_log_z(-sums.terms - sums.offsets / options.temperature);
     if (std::exchange(was_calm_, is_calm) && is_calm) search_.converge();
     return is_calm;

@@ -1,1 +1,1 @@
-target_sources(julesz PRIVATE stereo.cpp)
+target_sources(julesz PRIVATE exposure.cpp stereo.cpp)

@@ -8,6 +8,7 @@
 #include "julesz/errors.hpp"
 #include "kernels/stereo/operations.hpp"
 #include "mrf/solvers.hpp"
+#include "vision/exposure.hpp"
 
 namespace julesz {
 namespace {
@@ -37,29 +38,18 @@ void check(const ImageView& left, const ImageView& right, const StereoOptions& o
   }
 }
 
-/// Cameras often fill only 10 or 12 of 16 bits, so the brightest colour sample stands for white.
-float white_level(const ImageView& image) {
-  if (image.format.bits == 8) return 255;
-  const auto* samples = static_cast<const std::uint16_t*>(image.pixels);
-  const int channels = image.format.channels;
-  std::uint16_t brightest = 1;
-  for (std::int64_t pixel = 0; pixel < image.size.area(); ++pixel) {
-    const std::uint16_t* colour = samples + pixel * channels;
-    brightest = std::max(brightest, *std::max_element(colour, colour + (channels < 3 ? 1 : 3)));
-  }
-  return brightest;
-}
-
 class PreparedView {
  public:
-  PreparedView(Scheduler& scheduler, const ImageView& image, float white, bool as_grey)
+  PreparedView(Scheduler& scheduler, const ImageView& image, const Gains& gains, bool as_grey)
       : view_{image.size.width, image.size.height},
-        luma_(scheduler.allocate<float>(view_.size())),
+        luma_(scheduler.allocate<float>(2 * view_.size())),
         words_(scheduler.allocate<std::uint32_t>(2 * view_.size())) {
-    view_ = {view_.width, view_.height, luma_.data(), words_.data(), words_.data() + view_.size()};
+    view_ = {view_.width,   view_.height,
+             luma_.data(),  luma_.data() + view_.size(),
+             words_.data(), words_.data() + view_.size()};
     const auto bytes = scheduler.share(std::span(static_cast<const std::uint8_t*>(image.pixels), image.bytes()));
-    scheduler.enqueue(
-        LoadView{bytes.data(), image.format.channels, image.format.bits == 16, as_grey, 255 / white, view_});
+    scheduler.enqueue(LoadView{
+        bytes.data(), image.format.channels, image.format.bits == 16, as_grey, {gains[0], gains[1], gains[2]}, view_});
     scheduler.enqueue(TakeCensus{view_});
   }
 
@@ -79,7 +69,7 @@ LabelBuffer label_view(Scheduler& scheduler, const StereoPair& pair, double smoo
   scheduler.enqueue(volume);
   costs.unary = volume.unary;
   std::ranges::copy(volume.weights, costs.weights);
-  const auto scaled = [=](int cost) { return static_cast<std::int32_t>(std::lround(cost * smoothness)); };
+  const auto scaled = [=](int cost) { return static_cast<std::int32_t>(std::ceil(cost * smoothness)); };
   const Grid grid(scheduler, costs, truncated_linear_costs(pair.labels, scaled(4), scaled(10)));
   return solve_on_device(grid, search).labels;
 }
@@ -96,15 +86,14 @@ Disparities match_stereo(Context& context, const ImageView& left, const ImageVie
   const auto [width, height] = left.size;
   const std::int64_t pixels = left.size.area();
   scheduler.begin_job(fmt::format("stereo at {}x{} with {} labels", width, height, options.labels),
-                      {.device = 4 * (7 * StereoView{width, height}.size() + pixels * (options.labels + 3)),
+                      {.device = 4 * (9 * StereoView{width, height}.size() + pixels * (options.labels + 3)),
                        .mirrored = 5 * pixels,
                        .shared = left.bytes() + right.bytes()});
 
-  float whites[] = {white_level(left), white_level(right)};
-  if (left.format.bits == right.format.bits) whites[0] = whites[1] = std::max(whites[0], whites[1]);
   const bool as_grey = std::min(left.format.channels, right.format.channels) < 3;
-  const PreparedView left_view(scheduler, left, whites[0], as_grey);
-  const PreparedView right_view(scheduler, right, whites[1], as_grey);
+  const std::array<Gains, 2> gains = match_exposures(left, right, as_grey);
+  const PreparedView left_view(scheduler, left, gains[0], as_grey);
+  const PreparedView right_view(scheduler, right, gains[1], as_grey);
   const StereoPair pair{left_view.view(), right_view.view(), -1, options.min_disparity, options.labels};
   const LabelBuffer right_labels = label_view(scheduler, {pair.other, pair.own, 1, pair.min_disparity, pair.labels},
                                               options.smoothness, right_search);

@@ -109,7 +109,6 @@ TEST_F(Npy, RefusesAValueThatWouldChange) {
   expect_refusal<std::int32_t>(of_int64(2147483648), "2147483648 at flat index 1");
   expect_refusal<double>(of_int64((std::int64_t{1} << 53) + 1), "9007199254740993");
   expect_refusal<float>(of_int64(16777217), "16777217");
-  expect_refusal<float>(of_double(16777217), "16777217");
   expect_refusal<float>(of_double(-1e39), "overflows float32");
   expect_refusal<std::int32_t>(of_double(0.5), "not a whole number");
   expect_refusal<std::int32_t>(of_double(NAN), "not a whole number");

@@ -35,6 +35,13 @@ TEST_F(LatticeRunTest, PausesChangeNothing) {
   }
 }
 
+TEST_F(LatticeRunTest, AColdRunEndsOnTheSideOfItsField) {
+  for (const double field : {-0.05, 0.05}) {
+    const LatticeRun run = finished({.size = {45, 33}, .field = field, .betas = {0.6}, .sweeps = 20});
+    EXPECT_GT(run.series.back().magnetisation * std::copysign(1, field), 0.9);
+  }
+}
+
 TEST_F(LatticeRunTest, MeasuringLessOftenPicksFromTheSameSeries) {
   // The tallies of this many lattices and states fill a batch long before its time is up.
   LatticeOptions options{

@@ -87,6 +87,16 @@ TEST_P(StereoTest, FindsAFractionOfAPixelInDimTwelveBitColour) {
   }
 }
 
+TEST_P(StereoTest, HalfTheExposureChangesLittle) {
+  const RandomDots dots;
+  std::vector<std::uint8_t> dim = dots.right;
+  for (std::uint8_t& sample : dim) sample /= 2;
+  const ImageView left{dots.left.data(), dots.kSize, {}};
+  const Disparities usual = match_stereo(context(), left, {dots.right.data(), dots.kSize, {}}, {.labels = 10});
+  const Disparities found = match_stereo(context(), left, {dim.data(), dots.kSize, {}}, {.labels = 10});
+  EXPECT_LT(found.summary.energy, 1.5 * usual.summary.energy);
+}
+
 TEST_P(StereoTest, FlatAndTinyPicturesGiveTheLeastDisparity) {
   const std::vector<std::uint8_t> flat(36, 9);
   for (const Size size : {Size{1, 1}, Size{1, 9}, Size{9, 1}}) {
