@@ -5,7 +5,6 @@ labels 0, without the time that it takes to measure its energy. Each time is the
 """
 
 import argparse
-import itertools
 import json
 import math
 import statistics
@@ -47,7 +46,8 @@ def time_gco(folder: Path, target: float, moves: str) -> float:
     solver.set_smooth_cost(pairwise)
     seconds = time.perf_counter() - start
     move = solver.expansion_on_alpha if moves == "expansion" else solver.alpha_beta_swap
-    cycle = list(itertools.combinations(range(labels), 1 if moves == "expansion" else 2))
+    pairs = [(a, b) for a in range(labels) for b in range(labels - 1, a, -1)]  # In gco's own order.
+    cycle = [(a,) for a in range(labels)] if moves == "expansion" else pairs
     energy, before = solver.compute_energy(), math.inf
     while target < energy < before:
         before = energy

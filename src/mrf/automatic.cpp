@@ -22,7 +22,8 @@ void descend_further(const Grid<Cost>& grid, Search& search, Method method, Grid
   SolveOptions options = search.options();
   options.method = method;
   options.iterations = options.method == Method::kExpansion ? kCycles : 0;
-  options.start = start;
+  // A forbidden labelling is a worse start than none.
+  if (std::isfinite(search.so_far().energy)) options.start = start;
   if (options.time_limit.count() > 0)
     options.time_limit = std::max(options.time_limit - search.elapsed(), Seconds(1e-9));
   Search further(grid.scheduler(), options, {search.progress(), 1});

@@ -77,7 +77,7 @@ class MessageSolver {
       if (!reports) continue;
       const ReportSums sums = collect(level, labels);
       // Decoded labels waver from place to place long after the bound has settled.
-      if (rule_ != MessageRule::kSumProduct && iteration > 1) fuse(grid_, result.labels, labels);
+      if (rule_ != MessageRule::kSumProduct && iteration > 1) fuse(grid_, result.labels, labels, units_.typical_cost);
       energy = grid_.energy(labels);
       if (rule_ == MessageRule::kSumProduct || search_.offer(energy)) std::swap(result.labels, labels);
       const bool is_calm = rule_ == MessageRule::kReweighted ? judge_bound(sums) : judge_beliefs(sums);

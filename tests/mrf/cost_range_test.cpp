@@ -25,6 +25,16 @@ TEST_P(CostRangeTest, HugeCostsThatMeanNeverDoNotSpoilTrws) {
   }
 }
 
+TEST_P(CostRangeTest, HugeCostsActAsInfiniteOnesInBp) {
+  const auto solve_with = [&](float never) {
+    auto model = random_model(1, {9, 8}, truncated_linear_costs(6, 2.0F, 99.0F));
+    std::ranges::replace_if(model.pairwise, [](float cost) { return cost > 2; }, never);
+    return solve(context(), model.view(), {.method = kBp, .iterations = 30}).energy;
+  };
+  const double expected = solve_with(kForbidden<float>);
+  EXPECT_NEAR(solve_with(1e9), expected, 0.01 * expected);
+}
+
 TEST_P(CostRangeTest, AHugeWeightDoesNotSpoilTheCut) {
   auto model = random_model(2, {4, 3}, potts_costs(2, 0.1F), 1);
   model.weights[0][4] = 1e20F;

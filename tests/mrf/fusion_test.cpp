@@ -33,7 +33,7 @@ TEST_P(FusionTest, IsTheBestChoiceOfWholeRegions) {
   Scheduler& scheduler = context().scheduler();
   const Grid grid(scheduler, model.view());
   const LabelBuffer fused = scheduler.upload(proposal);
-  fuse(grid, scheduler.upload(best), fused);
+  fuse(grid, scheduler.upload(best), fused, 0);
   EXPECT_EQ(scheduler.download(fused), expected);
 }
 
