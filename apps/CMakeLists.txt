@@ -18,6 +18,8 @@ set(commands
 
 add_executable(julesz_command main.cpp arguments.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})
 set_target_properties(julesz_command PROPERTIES OUTPUT_NAME julesz)
+# Parsing and printing take no time to run, and much to optimise.
+target_compile_options(julesz_command PRIVATE -O1)
 target_include_directories(julesz_command PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(julesz_command
   PRIVATE julesz::io julesz_build_flags CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)

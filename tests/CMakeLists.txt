@@ -6,6 +6,8 @@ function(julesz_add_tests name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
   target_link_libraries(${name} PRIVATE julesz julesz_internal GTest::gmock GTest::gtest_main)
+  # The work is in the engine, and optimising the tests fully would only slow their build.
+  target_compile_options(${name} PRIVATE -O1)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} NO_PRETTY_VALUES TEST_FILTER "-*Gpu*.*" PROPERTIES TIMEOUT 120 LABELS cpu)
   gtest_discover_tests(${name} NO_PRETTY_VALUES TEST_FILTER "*Gpu*.*" PROPERTIES TIMEOUT 600 LABELS gpu)

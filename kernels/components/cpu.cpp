@@ -1,6 +1,7 @@
 // Union-find by bands of rows, and then across their seams.
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <vector>
 
 #include "kernels/common/dispatch.hpp"
@@ -150,7 +151,7 @@ void join_bands(const Forest& forest, int lattice, int band_rows) {
     }
   }
   // A root loses before its new parent does, so in this order each parent is already final.
-  for (auto loser = losers.rbegin(); loser != losers.rend(); ++loser) parents[*loser] = find_root(parents, *loser);
+  for (const std::uint32_t loser : std::views::reverse(losers)) parents[loser] = find_root(parents, loser);
 }
 
 }  // namespace

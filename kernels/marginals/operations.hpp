@@ -18,7 +18,7 @@ inline constexpr int kUnitMomentum = 256;
 /// The piecewise linear map from a filter's responses to those of equal rank in the exemplar.
 struct Transfer {
   ResponseAxis axis;
-  float correction_scale;                ///< From a distance along the axis to a correction.
+  float correction_scale;  ///< From a distance along the axis to a correction.
   /// A pair for each bin: where its lower edge goes, and the rise to the next, negated if the bin is crowded.
   std::int32_t segments[kTransferBins];
 };

@@ -1,6 +1,8 @@
 // Whole distributions on small lattices, against enumeration.
 #include <map>
 
+#include <ranges>
+
 #include "physics/chi_squared.hpp"
 #include "physics/simulation.hpp"
 #include "support/enumeration.hpp"
@@ -110,7 +112,7 @@ TEST_P(WholeStates, MatchEnumeration) {
   for (int lattice = 0; lattice < kMaxLattices; ++lattice) {
     read_labels(run, lattice, 0, labels);
     std::size_t state = 0;
-    for (auto label = labels.rbegin(); label != labels.rend(); ++label) state = state * run.options.states + *label;
+    for (const int label : std::views::reverse(labels)) state = state * run.options.states + label;
     ++cells.at(state).observed;
   }
   fmt::print("{:<44} deviate {:5.2f}\n", model.name(), chi_squared_deviate(cells));
