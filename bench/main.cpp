@@ -26,7 +26,8 @@ std::vector<Workload> choose_workloads(const Arguments& arguments) {
   std::ranges::move(cut_workloads(), std::back_inserter(workloads));
   std::erase_if(workloads, [&](const Workload& each) { return each.name.find(arguments.filter) == std::string::npos; });
   if (workloads.empty()) {
-    throw InvalidArgument(fmt::format("no workload's name contains {:?}; try synth or lattice", arguments.filter));
+    throw InvalidArgument(
+        fmt::format("no workload's name contains {:?}; try synth, lattice, mrf, solve or stereo", arguments.filter));
   }
   std::erase_if(workloads, [&](const Workload& each) { return arguments.quick && each.scale == Scale::kFull; });
   if (workloads.empty()) throw InvalidArgument("--quick leaves out every workload that the filter chooses");
