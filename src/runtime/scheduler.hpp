@@ -58,7 +58,10 @@ class Scheduler {
   /// `answer(Stream)`.
   template <class Question>
   [[nodiscard]] auto ask(const Question& question) const {
-    return stream_ ? question.answer(*stream_) : question.answer(workers_);
+    if constexpr (kHasCuda) {
+      if (stream_) return question.answer(*stream_);
+    }
+    return question.answer(workers_);
   }
 
   /// The contents are undefined.
