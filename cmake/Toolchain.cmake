@@ -1,6 +1,11 @@
 # Compilers and their flags. Defines JULESZ_WITH_CUDA and the target julesz_build_flags.
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "julesz needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Name a newer one in CXX, and configure again with --fresh.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -43,11 +48,8 @@ if(JULESZ_WITH_CUDA)
   set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "GPU architectures to compile for")
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
-  find_package(CUDAToolkit 12 REQUIRED)
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
-  endif()
+  find_package(CUDAToolkit 13 REQUIRED)
+  # The newest that nvcc 13.0 reads. Headers that a .cu file includes keep to it.
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_EXTENSIONS OFF)
 else()

@@ -40,7 +40,7 @@ add_library(julesz STATIC
   texture/texture_model.cpp)
 add_library(julesz::julesz ALIAS julesz)
 target_include_directories(julesz PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_features(julesz INTERFACE cxx_std_20)
+target_compile_features(julesz INTERFACE cxx_std_23)
 target_link_libraries(julesz PRIVATE julesz_internal hwy::hwy TBB::tbb)
 target_compile_definitions(julesz PRIVATE
   # Highway's emulated vectors are the "scalar" instruction set. Only the sets in instruction_sets.cpp are compiled.
