@@ -25,6 +25,10 @@ enum class Purpose : std::uint8_t {
   kEliminationOrder,
   kGraphGibbs,
   kGridLabels,
+  kPointSample,
+  kClusterSeeds,
+  kMiniBatch,
+  kPursuit,
 };
 
 using RandomBlock = PhiloxBlock<std::uint32_t>;

@@ -41,6 +41,7 @@ void Scheduler::begin_job(std::string_view job, const MemoryPlan& plan) {
   // A different job would not find its sizes in the pool, which would only grow.
   if (plan != last_plan_) pool_.trim();
   last_plan_ = plan;
+  optional_bytes_ = 0;
 
   require_on_device(job, 0, bytes_on_device(plan));
   const std::int64_t on_host = plan.host + plan.mirrored;
@@ -48,7 +49,17 @@ void Scheduler::begin_job(std::string_view job, const MemoryPlan& plan) {
 }
 
 void Scheduler::extend_job(std::string_view job, std::int64_t bytes) {
-  require_on_device(job, bytes_on_device(last_plan_), bytes);
+  require_on_device(job, bytes_on_device(last_plan_) + optional_bytes_, bytes);
+}
+
+bool Scheduler::try_to_hold(const MemoryPlan& more) {
+  const std::int64_t bytes = bytes_on_device(more);
+  if (bytes == 0) return true;
+  const std::int64_t planned = bytes_on_device(last_plan_);
+  if (options_.memory_limit > 0 && 2 * bytes > options_.memory_limit - planned - optional_bytes_) return false;
+  if (bytes > kAlwaysFits && 2 * bytes > backend_->available_memory() + pool_.idle_bytes() - planned) return false;
+  optional_bytes_ += bytes;
+  return true;
 }
 
 std::int64_t Scheduler::bytes_on_device(const MemoryPlan& plan) const {

@@ -39,6 +39,10 @@ class Scheduler {
   /// For a job whose needs depend on its data. Throws OutOfMemory unless the device can hold `bytes` more.
   void extend_job(std::string_view job, std::int64_t bytes);
 
+  /// For what a job is faster with and can do without. If `more` takes at most half of the device's remaining room,
+  /// adds it to the job's plan and returns true.
+  bool try_to_hold(const MemoryPlan& more);
+
   /// Reports progress and takes cancellation. It also keeps the host from running far ahead of the device.
   void checkpoint(double share_done);
 
@@ -86,8 +90,14 @@ class Scheduler {
   template <class T>
   Buffer<T> upload(std::span<const T> values) {
     Buffer<T> buffer = allocate<T>(std::ssize(values));
-    if (!values.empty()) backend_->upload(buffer.data(), values.data(), buffer.bytes());
+    upload(buffer, values);
     return buffer;
+  }
+
+  /// Fills the start of `buffer`.
+  template <class T>
+  void upload(const Buffer<T>& buffer, std::span<const T> values) {
+    if (!values.empty()) backend_->upload(buffer.data(), values.data(), static_cast<std::int64_t>(values.size_bytes()));
   }
 
   template <class T>
@@ -149,6 +159,7 @@ class Scheduler {
   std::optional<Stream> stream_;
   BufferPool pool_;
   MemoryPlan last_plan_;
+  std::int64_t optional_bytes_ = 0;
   std::deque<std::unique_ptr<Marker>> checkpoints_;
   std::vector<Timing> timings_;
 };
