@@ -69,8 +69,8 @@ int dimensions_of(const Points& points);
 
 /// What is done to each point before it is compared with others, in this order.
 struct Normalisation {
-  bool remove_mean = false;  ///< Subtracts the mean of the point's values.
-  bool contrast = false;     ///< Divides by the root of the variance of its values plus `contrast_floor`.
+  bool remove_mean = false;   ///< Subtracts the mean of the point's values.
+  bool contrast = false;      ///< Divides by the root of the variance of its values plus `contrast_floor`.
   float contrast_floor = 10;  ///< Keeps the noise of flat patches from being magnified.
   /// If not empty: a point to subtract, and then the rows of a square matrix to multiply by. See `fit_whitening`.
   std::vector<float> whitening;

@@ -21,7 +21,7 @@ class MinFill {
   /// Empty if a cluster passes kLargestTable, or their sum passes `most_work`. Each attempt weighs the counts anew.
   std::vector<int> order(const Workers& workers, std::span<const int> counts, int attempt, double most_work) {
     const Draws draws{.purpose = Purpose::kEliminationOrder, .step = static_cast<std::uint64_t>(attempt)};
-    for (int index = 0; Vertex & vertex : vertices_) {
+    for (int index = 0; Vertex& vertex : vertices_) {
       const RandomBlock random = draws.at(index);
       vertex.weight = uniform_between(random.words[0], 1, 1 + 0.3 * (attempt % 3));
       // Of two variables with equal fill, the one with more labels is better gone.

@@ -79,7 +79,7 @@ Recipe make_recipe(SynthesisPreset preset, Size exemplar, Size texture) {
   std::vector<Stage>& stages = recipe.stages;
   while (std::ssize(stages) < levels) stages.insert(stages.end() - 1, Stage(stages.end()[-2]));
   while (std::ssize(stages) > std::max(levels, 2)) stages.erase(stages.end() - 2);
-  for (int index = 0; Stage & stage : stages) stage.level = std::max(0, levels - ++index);
+  for (int index = 0; Stage& stage : stages) stage.level = std::max(0, levels - ++index);
   return recipe;
 }
 

@@ -28,7 +28,7 @@ struct Picture {
 template <class Sample = std::uint8_t, class Paint>
 Picture<Sample> painted(Size size, int channels, Paint paint) {
   Picture<Sample> picture{size, channels};
-  for (int i = 0; Sample & sample : picture.samples) {
+  for (int i = 0; Sample& sample : picture.samples) {
     sample = static_cast<Sample>(paint(i / channels % size.width, i / channels / size.width, i % channels));
     ++i;
   }
