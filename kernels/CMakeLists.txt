@@ -1,4 +1,4 @@
-foreach(family canvas clusters components cut fusion gibbs grid local marginals messages nearest patchwork responses spins stereo textons)
+foreach(family canvas clusters components cut fusion gibbs grid local marginals messages nearest patchwork responses rows spins stereo textons)
   target_sources(julesz PRIVATE ${family}/cpu.cpp)
   if(JULESZ_WITH_CUDA)
     target_sources(julesz PRIVATE ${family}/cuda.cu)

@@ -33,6 +33,13 @@ struct Rows {
   }
 };
 
+/// A sum along a row is made in doubles, in one order on every device: term i joins part i mod `kSumParts`, and then
+/// the upper half of the parts is added to the lower until one is left.
+inline constexpr int kSumParts = 8;
+
+/// For a CPU loop that does little with each value.
+inline std::int64_t rows_per_task(std::int64_t dimensions) { return ceil_div<std::int64_t>(1 << 16, dimensions); }
+
 /// Calls `body` with a value of the rows' type, std::uint8_t or float.
 template <class Body>
 void with_value_type(const Rows& rows, const Body& body) {

@@ -50,6 +50,7 @@ class Feed {
   Scheduler& scheduler_;
   std::int64_t count_;
   int dimensions_;
+  RowType source_type_{};
   int batch_rows_ = 0;
   double largest_value_ = 0;
   Normalisation normalisation_;
@@ -58,6 +59,11 @@ class Feed {
   Buffer<float> unwhitened_;
   Buffer<float> normalised_;
 };
+
+/// Uniform on [0, limit), for a limit far below 2^64.
+inline std::int64_t uniform_index(const RandomBlock& block, std::int64_t limit) {
+  return static_cast<std::int64_t>(((std::uint64_t{block.words[0]} << 32U) | block.words[1]) % limit);
+}
 
 /// `count` of the indices below `total`, or all if there are no more, ascending: one from each equal stretch.
 std::vector<std::int64_t> sample_indices(std::int64_t total, std::int64_t count, const Draws& draws);

@@ -1,0 +1,5 @@
+target_sources(julesz PRIVATE
+  feed.cpp
+  matrix_source.cpp
+  patch_source.cpp
+  points.cpp)

@@ -1,0 +1,1 @@
+julesz_add_tests(patch_tests points_test.cpp)
