@@ -137,7 +137,7 @@ std::string read_first_line(std::istream& file) {
   return line;
 }
 
-Header parse_header(const std::string& line) {
+Header parse_checkpoint_header(const std::string& line) {
   // Dropping what is nested deeper than the betas keeps the library's recursive copies off the end of the stack.
   const auto shallow = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) { return depth <= 2; };
   const Json json = Json::parse(line, shallow, /*allow_exceptions=*/false);
@@ -170,7 +170,7 @@ LatticeRun read_run(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw InvalidArgument(std::strerror(errno));
   const std::string line = read_first_line(file);
-  const Header header = parse_header(line);
+  const Header header = parse_checkpoint_header(line);
 
   // Nothing is allocated until the file is known to hold it. The counts are compared first, since sums could overflow.
   std::uint32_t stored_checksum = 0;

@@ -9,7 +9,7 @@
 namespace julesz {
 namespace {
 
-constexpr int kDefaultSweeps = 500;
+constexpr int kDefaultMeanFieldSweeps = 500;
 constexpr double kDefaultTolerance = 1e-4;
 // Times any belief that is not zero, it rules a label out; and times zero it is zero.
 constexpr float kForbiddenPair = 1e38F;
@@ -49,7 +49,7 @@ double free_energy(const Grid<Cost>& grid, const LocalModel<Cost>& model, MeanFi
 
 template <class Cost>
 GridResult solve_by_mean_field(const Grid<Cost>& grid, Search& search) {
-  search.begin(Method::kMeanField, kDefaultSweeps);
+  search.begin(Method::kMeanField, kDefaultMeanFieldSweeps);
   Scheduler& scheduler = grid.scheduler();
   const SolveOptions& options = search.options();
   const int labels = grid.costs().labels;

@@ -10,9 +10,9 @@ namespace {
 
 template <int kLanes>
 void halve(const Workers& workers, const Canvas& fine, const Canvas& coarse) {
-  constexpr int kPixelsPerTask = 1 << 14;
+  constexpr int kPixelsPerBand = 1 << 14;
   workers.for_each_range(
-      coarse.height, ceil_div(kPixelsPerTask, coarse.width), [&](std::int64_t begin, std::int64_t end) {
+      coarse.height, ceil_div(kPixelsPerBand, coarse.width), [&](std::int64_t begin, std::int64_t end) {
         for (auto y = static_cast<int>(begin); y < end; ++y) {
           const std::int16_t* upper = fine.at<kLanes>(0, 2 * y);
           const std::int16_t* lower = fine.at<kLanes>(0, 2 * y + 1);
