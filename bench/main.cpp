@@ -20,11 +20,11 @@ struct Arguments {
 
 std::vector<Workload> choose_workloads(const Arguments& arguments) {
   std::vector<Workload> workloads = texture_workloads();
-  std::ranges::move(lattice_workloads(), std::back_inserter(workloads));
-  std::ranges::move(local_workloads(), std::back_inserter(workloads));
-  std::ranges::move(message_workloads(), std::back_inserter(workloads));
-  std::ranges::move(cut_workloads(), std::back_inserter(workloads));
-  std::erase_if(workloads, [&](const Workload& each) { return each.name.find(arguments.filter) == std::string::npos; });
+  workloads.append_range(lattice_workloads());
+  workloads.append_range(local_workloads());
+  workloads.append_range(message_workloads());
+  workloads.append_range(cut_workloads());
+  std::erase_if(workloads, [&](const Workload& each) { return !each.name.contains(arguments.filter); });
   if (workloads.empty()) {
     throw InvalidArgument(
         fmt::format("no workload's name contains {:?}; try synth, lattice, mrf, solve or stereo", arguments.filter));

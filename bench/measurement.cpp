@@ -15,7 +15,7 @@ constexpr int kMostRuns = 51;
 bool is_simulator(std::string name) {
   std::ranges::transform(name, name.begin(), [](unsigned char letter) { return std::tolower(letter); });
   return std::ranges::any_of(std::array{"sim", "emulat", "not a gpu"},
-                             [&](const char* sign) { return name.find(sign) != std::string::npos; });
+                             [&](const char* sign) { return name.contains(sign); });
 }
 
 Seconds median(std::vector<RunTime>& runs, Seconds RunTime::* part) {

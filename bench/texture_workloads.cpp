@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "bench/workload.hpp"
 #include "julesz/synthesis.hpp"
@@ -80,7 +81,7 @@ double least_bytes(const TextureCase& job) {
 }
 
 Workload describe(const TextureCase& job) {
-  std::string name = fmt::format("synth/{}/{}/{}x{}", kSynthesisPresetNames[static_cast<int>(job.preset)],
+  std::string name = fmt::format("synth/{}/{}/{}x{}", kSynthesisPresetNames[std::to_underlying(job.preset)],
                                  job.channels == 1 ? "grey" : "rgb", job.size.width, job.size.height);
   if (job.exemplar != TextureCase{}.exemplar) name += fmt::format("/from-{}", job.exemplar.width);
   return {.name = name,

@@ -69,10 +69,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         byte_loop, source = folder / "byte_loop", Path(__file__).with_name("lattice_byte_loop.cpp")
-        flags = ["-std=c++20", "-O3", "-march=native", "-pthread"]
+        flags = ["-std=c++23", "-O3", "-march=native", "-pthread"]
         if os.uname().machine == "x86_64":
             flags.append("-mprefer-vector-width=512")
-        output_of(os.environ.get("CXX", "g++"), *flags, source, "-o", byte_loop)
+        output_of(*os.environ.get("CXX", "g++").split(), *flags, source, "-o", byte_loop)
         for threads in arguments.threads:
             turns = [
                 {

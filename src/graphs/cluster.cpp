@@ -117,7 +117,7 @@ void Cluster::distribute(double temperature, const double* marginal, double* joi
 
 void Cluster::project(const double* joint, TableView marginal) const {
   std::vector<int> whole = {variable_};
-  whole.insert(whole.end(), outer_.begin(), outer_.end());
+  whole.append_range(outer_);
   std::vector<int> kept;
   std::vector<int> summed;
   for (const int variable : whole)

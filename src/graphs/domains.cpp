@@ -20,7 +20,7 @@ Domains::Domains(const Workers& workers, std::span<const int> counts, std::span<
       constraints_(counts.size()),
       is_pending_(factors.size()) {
   for (int index = 0; index < std::ssize(factors); ++index) {
-    if (std::ranges::find(factors[index].costs, kInfinity) == factors[index].costs.end()) continue;
+    if (!std::ranges::contains(factors[index].costs, kInfinity)) continue;
     for (const int variable : factors[index].variables) constraints_[variable].push_back(index);
     pending_.push_back(index);
     is_pending_[index] = true;

@@ -64,7 +64,7 @@ class Walker {
  private:
   void find_costs(int variable, std::vector<double>& costs) const {
     const auto unary = model_.part(model_.unary(), variable);
-    costs.assign(unary.begin(), unary.end());
+    costs.assign_range(unary);
     for (const Link& link : model_.links(variable)) {
       const Factor& factor = model_.factors()[link.factor];
       std::int64_t entry = entry_of(factor.variables, model_.counts(), labels_) - labels_[variable] * link.stride;

@@ -27,7 +27,7 @@ class MeanField {
   double iterate() {
     sweep_.run<Scratch>(Way::kForward, [this](int variable, Scratch& scratch) {
       const auto unary = model_.part(model_.unary(), variable);
-      scratch.costs.assign(unary.begin(), unary.end());
+      scratch.costs.assign_range(unary);
       for (const Link& link : model_.links(variable)) add_expected_costs(link, scratch);
       changes_[variable] = 0;
       if (std::ranges::min(scratch.costs) == kInfinity) return;
@@ -45,7 +45,7 @@ class MeanField {
     Scratch scratch;
     for (int variable = 0; variable < model_.variables(); ++variable) {
       const auto unary = model_.part(model_.unary(), variable);
-      scratch.costs.assign(unary.begin(), unary.end());
+      scratch.costs.assign_range(unary);
       for (const Link& link : model_.links(variable)) {
         if (link.position == 0) add_expected_costs(link, scratch);
       }

@@ -127,7 +127,7 @@ Labels Messages::decode() const {
   Labels labels(model_.variables());
   sweep_.run<Scratch>(Way::kForward, [&](int variable, Scratch& scratch) {
     const auto unary = model_.part(model_.unary(), variable);
-    scratch.fresh.assign(unary.begin(), unary.end());
+    scratch.fresh.assign_range(unary);
     for (const Link* next = model_.links(variable).data(); const Route& route : routes(variable)) {
       const Link& link = *next++;
       if (route.source >= 0 || !route.has_earlier) {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "julesz/errors.hpp"
 
@@ -29,7 +30,7 @@ std::span<const std::string_view> method_names() {
   return kNames;
 }
 
-std::string_view name_of(Method method) { return method_names()[static_cast<std::size_t>(method)]; }
+std::string_view name_of(Method method) { return method_names()[std::to_underlying(method)]; }
 
 void validate(const SolveOptions& options) {
   require_finite_from_zero("iterations", static_cast<double>(options.iterations));

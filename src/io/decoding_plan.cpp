@@ -27,7 +27,7 @@ DecodingPlan plan_png(const Path& path, std::string_view bytes) {
   const int colour_type = bytes.size() > kColourTypeAt ? bytes[kColourTypeAt] : 0;
   const bool grey = (colour_type & 2) == 0;
   const bool alpha = (colour_type & 4) != 0;
-  const bool keyed = bytes.substr(0, bytes.find("IDAT")).find("tRNS") != std::string_view::npos;
+  const bool keyed = bytes.substr(0, bytes.find("IDAT")).contains("tRNS");
   if (grey && keyed) refuse(path, "one grey level is marked as transparent; save it with an alpha channel instead");
   return {.format = "PNG", .flags = alpha || keyed ? cv::IMREAD_UNCHANGED : kUpright, .grey = grey};
 }

@@ -24,7 +24,7 @@ void refuse_misnamed_weights(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with("weight") && !name.starts_with("Weight")) continue;
-    if (!lower_case_extension(name).starts_with(".np") || std::ranges::count(kModelFileNames, name) > 0) continue;
+    if (!lower_case_extension(name).starts_with(".np") || std::ranges::contains(kModelFileNames, name)) continue;
     throw InvalidArgument(cannot_read(
         entry.path(), fmt::format("weights must be named {}", fmt::join(std::span(kModelFileNames).last(4), ", "))));
   }

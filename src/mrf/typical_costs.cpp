@@ -14,7 +14,7 @@ std::vector<Cost> sample_of(Scheduler& scheduler, const Cost* values, std::int64
   std::vector<Cost> sample;
   for (std::int64_t first = 0; first < groups; first += spacing) {
     const std::int64_t count = std::min<std::int64_t>({spacing, groups - first, 64});
-    std::ranges::copy(scheduler.download(values + first * group_size, count * group_size), std::back_inserter(sample));
+    sample.append_range(scheduler.download(values + first * group_size, count * group_size));
   }
   return sample;
 }

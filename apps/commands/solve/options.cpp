@@ -47,7 +47,7 @@ std::vector<SolveOptions> plan_solves(const GivenOptions& given, std::uint64_t s
   const auto methods = given.find("--method");
   for (const std::string_view name : split(methods == given.end() ? std::string_view("auto") : methods->second, ',')) {
     options.method = static_cast<Method>(parse_name("--method", name, method_names()));
-    if (std::ranges::count(solves, options.method, &SolveOptions::method) > 0) {
+    if (std::ranges::contains(solves, options.method, &SolveOptions::method)) {
       throw InvalidArgument(fmt::format("--method lists {} twice", name));
     }
     solves.push_back(options);
