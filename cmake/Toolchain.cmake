@@ -2,7 +2,7 @@
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "julesz needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
-    "Name a newer one in CXX, and configure again with --fresh.")
+    "Name a newer one in CXX, and configure again with --fresh. docs/building.md says where to get one.")
 endif()
 
 set(CMAKE_CXX_STANDARD 23)
@@ -47,7 +47,10 @@ if(JULESZ_WITH_CUDA)
   # PTX for 75 and 90 lets the driver compile for any card from Turing on.
   set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "GPU architectures to compile for")
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  include(CudaHostCompiler)
   enable_language(CUDA)
+  # CMake would add the host compiler's own folders to each link, and so link with its older libstdc++.
+  set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
   find_package(CUDAToolkit 13 REQUIRED)
   # The newest that nvcc 13.0 reads. Headers that a .cu file includes keep to it.
   set(CMAKE_CUDA_STANDARD 20)

@@ -5,14 +5,22 @@
 ARG BUILD_IMAGE=nvidia/cuda:13.0.0-devel-ubuntu24.04
 ARG RUN_IMAGE=nvidia/cuda:13.0.0-base-ubuntu24.04
 
+# GCC 16 and CMake 4.4 are newer than those images' own. nvcc uses the older g++ that comes with it.
+FROM mambaorg/micromamba:2 AS tools
+USER root
+RUN micromamba create --yes --prefix /opt/gcc --channel conda-forge gxx=16 \
+    && micromamba create --yes --prefix /opt/cmake --channel conda-forge cmake=4.4
+
 FROM ${BUILD_IMAGE} AS build
+COPY --from=tools /opt/ /opt/
+ENV PATH=/opt/cmake/bin:$PATH CXX="/opt/gcc/bin/g++ --sysroot=/"
 WORKDIR /source
 COPY scripts/install-packages scripts/packages.txt scripts/
 RUN scripts/install-packages
 COPY . .
-RUN scripts/build all -DJULESZ_TESTS=OFF
+RUN scripts/build all -DJULESZ_TESTS=OFF -DCMAKE_UNITY_BUILD=ON
 # The libraries' packages are named differently in each release, so ask which ones the programs use.
-RUN objdump -p build/release/bin/* | awk '$1 == "NEEDED" && $2 !~ /^(libcu|ld-)/ {print "*-linux-gnu/" $2}' \
+RUN objdump -p build/release/bin/* | awk '$1 == "NEEDED" && $2 !~ /^(libcu|ld-|libstdc|libgcc_s)/ {print "*-linux-gnu/" $2}' \
     | xargs dpkg-query --search | grep -v '^diversion' | cut -d: -f1 | sort -u >/run-packages.txt
 
 FROM ${RUN_IMAGE}
@@ -22,6 +30,8 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* /run-packages.txt \
     && useradd julesz \
     && install --directory --owner julesz /data
+# The programs look here for GCC 16's libraries.
+COPY --from=tools /opt/gcc/lib/libstdc++.so.6 /opt/gcc/lib/libgcc_s.so.1 /opt/gcc/lib/
 COPY --from=build /source/build/release/bin/ /usr/local/bin/
 USER julesz
 WORKDIR /data
