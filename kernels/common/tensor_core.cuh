@@ -1,4 +1,4 @@
-// Exact integer matrix products on tensor cores.
+// Matrix products on tensor cores: exact ones of integers, and one of halves.
 //
 // A warp multiplies 16 rows by tiles of 8 columns, 32 terms at a time. Its threads form 8 quads. Quad q holds rows
 // q and q + 8 and column q, and member m of a quad holds terms 8m to 8m + 7 of each.
@@ -53,6 +53,19 @@ __device__ inline void multiply_unsigned(int (&sums)[4], uint2 upper, uint2 lowe
 }
 
 #undef JULESZ_MULTIPLY_BYTES
+
+/// Half a step, of 16-bit floats: four terms for each member.
+__device__ inline void multiply_halves(float (&sums)[4], uint2 upper, uint2 lower, uint2 column) {
+  asm(
+#if __CUDA_ARCH__ >= 800
+      "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+#else
+      "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%8}, {%0,%1,%2,%3};"
+      "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%6,%7}, {%9}, {%0,%1,%2,%3};"
+#endif
+      : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+      : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(column.x), "r"(column.y));
+}
 
 /// A thread's eight 16-bit terms of a row, as their signed high bytes and unsigned low bytes.
 struct alignas(16) SplitTerms {

@@ -1,68 +1,309 @@
-// The vector lanes are points, so each keeps its own best score and nothing is reduced across lanes.
+// A tile of points visits the panels: first each point's nearest, and then those that this leaves in reach.
 #include <algorithm>
-#include <vector>
+#include <cstring>
+#include <span>
 
 #include "kernels/common/dispatch.hpp"
-#include "kernels/common/pair.hpp"
-#include "kernels/nearest/operations.hpp"
+#include "kernels/nearest/panels.hpp"
+#include "kernels/nearest/short_codes.hpp"
+#include "runtime/host_memory.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/nearest/cpu.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/common/pair_product-inl.hpp"
+#include "kernels/nearest/scores-inl.hpp"
+#include "kernels/rows/sums-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
 namespace {
 
-/// Both factors are scaled, so that their product is already shifted past a key's index bits.
-HWY_INLINE Pair scaled_pair(const std::int8_t* two) {
-  constexpr int kScale = 64;
-  static_assert(kScale * kScale == kMaxCentres);
-  return pair_of(two[0] * kScale, two[1] * kScale);
+using Floats = hn::ScalableTag<float>;
+using FloatVector = hn::Vec<Floats>;
+constexpr int kMostTilePoints = 128;
+
+HWY_INLINE FloatVector load_floats(const float* values) { return hn::LoadU(Floats(), values); }
+HWY_INLINE FloatVector load_floats(const std::uint8_t* values) {
+  return hn::ConvertTo(Floats(), hn::PromoteTo(Words(), hn::LoadU(hn::Rebind<std::uint8_t, Words>(), values)));
 }
 
-void widen_centres(const FindNearest& find, Pair* HWY_RESTRICT out) {
-  const std::int8_t* centres = find.centres;
-  const std::ptrdiff_t pairs = find.centre_count * find.dimensions / 2;
-  for (std::ptrdiff_t i = 0; i < pairs; ++i) out[i] = scaled_pair(centres + 2 * i);
+/// Returns the squared distance by which rounding and clamping moved the point.
+template <class Value>
+HWY_INLINE float encode(const Value* values, int dimensions, const float* origin, const CodeScale& unit,
+                        std::int16_t* code) {
+  const FloatVector scale = hn::Set(Floats(), unit.scale);
+  const FloatVector limit = hn::Set(Floats(), unit.limit);
+  FloatVector squares = hn::Zero(Floats());
+  const auto encode_vector = [&](FloatVector vector, int at) HWY_ATTR {
+    const FloatVector exact = hn::Mul(hn::Sub(vector, hn::LoadU(Floats(), origin + at)), scale);
+    const FloatVector rounded = hn::Round(hn::Min(hn::Max(exact, hn::Neg(limit)), limit));
+    const hn::Rebind<std::int16_t, Words> shorts;
+    hn::StoreU(hn::DemoteTo(shorts, hn::NearestInt(rounded)), shorts, code + at);
+    squares = hn::MulAdd(hn::Sub(exact, rounded), hn::Sub(exact, rounded), squares);
+  };
+  int at = 0;
+  for (; at + kVectorWords <= dimensions; at += kVectorWords) encode_vector(load_floats(values + at), at);
+  if (at < dimensions) {
+    Value rest[kVectorWords] = {};
+    std::memcpy(rest, values + at, (dimensions - at) * sizeof(Value));
+    encode_vector(load_floats(rest), at);
+  }
+  return hn::GetLane(hn::SumOfLanes(Floats(), squares));
 }
 
-template <int kTerms>
-void search_with(const FindNearest& find, const Pair* centres, int begin, int end) {
-  constexpr int kRows = 4;
-  constexpr int kVectors = kSumRegisters / kRows;
-  constexpr int kBatch = kVectors * kVectorWords;
-  int offsets[kTerms];
-  for (int term = 0; term < kTerms; ++term) offsets[term] = term * kBatch;
-  HWY_ALIGN Pair points[kTerms * kBatch] = {};
-  HWY_ALIGN std::int32_t scores[kBatch];
+/// The nearest centres seen so far, in order.
+class Nearest {
+ public:
+  void clear() { count_ = 0; }
 
-  for (int first = begin; first < end; first += kBatch) {
-    const int count = std::min(kBatch, end - first);
-    const std::int8_t* bytes = find.points + std::ptrdiff_t{first} * 2 * kTerms;
-    for (int i = 0; i < count; ++i) {
-      for (int term = 0; term < kTerms; ++term, bytes += 2) points[term * kBatch + i] = scaled_pair(bytes);
+  void offer(double distance, int centre, int wanted) {
+    int place = count_;
+    for (; place > 0 && std::pair(distance, centre) < found_[place - 1]; --place) found_[place] = found_[place - 1];
+    found_[place] = {distance, centre};
+    count_ = std::min(count_ + 1, wanted);
+  }
+
+  void write(std::int32_t* winners) const {
+    for (int i = 0; i < count_; ++i) winners[i] = found_[i].second;
+  }
+
+ private:
+  int count_ = 0;
+  std::pair<double, int> found_[FindNearest::kMostNeighbours + 1];
+};
+
+class Tile {
+ public:
+  explicit Tile(const FindNearest& find)
+      : find_(find),
+        panels_(find.centres.count, find.centres.dimensions, find.index),
+        capacity_(std::clamp(2048 / panels_.count / 16 * 16, 16, kMostTilePoints)),
+        codes_(std::int64_t{capacity_} * panels_.pitch),
+        visitors_(std::int64_t{capacity_} * panels_.count + kVectorWords),
+        scores_(std::int64_t{capacity_} * panels_.count * kPanelCentres),
+        runs_(2 * std::int64_t{panels_.count}),
+        hits_(std::int64_t{capacity_} * panels_.count + 1),
+        nearest_(capacity_) {
+    std::fill_n(codes_.data(), codes_.size(), 0);
+  }
+
+  [[nodiscard]] int capacity() const { return capacity_; }
+
+  template <class Value>
+  void search(int first, int count) {
+    count_ = count;
+    const Value* values = find_.points.row<Value>(first);
+    for (std::ptrdiff_t point = 0; point < count; ++point) {
+      errors_[point] = encode(values + point * find_.points.dimensions, find_.points.dimensions, panels_.origin(),
+                              panels_.scale(), codes_.data() + point * panels_.pitch);
     }
-    ProductBlock<1, kVectors> best;
-    best.fill_row(0, kNeverWins);
-    for (int centre = 0; centre < find.centre_count; centre += kRows) {
-      ProductBlock<kRows, kVectors> block;
-      for (int row = 0; row < kRows; ++row) block.fill_row(row, find.keys[centre + row]);
-      block.add(&centres[centre * kTerms], points, offsets, kTerms);
-      for (const auto& row : block.sums) {
-        for (int v = 0; v < kVectors; ++v) best.sums[0][v] = hn::Max(best.sums[0][v], row[v]);
+    screen();
+    settle(values, find_.winners + std::int64_t{first} * find_.neighbours);
+  }
+
+ private:
+  /// Consecutive visits to one panel.
+  struct Run {
+    int panel;
+    int end;
+  };
+
+  struct Hit {
+    int point;
+    int panel;
+    std::uint64_t slots;
+  };
+
+  void screen() {
+    visits_ = run_count_ = 0;
+    std::fill_n(lane_bests_, count_ * kVectorWords, kNoScore);
+    if (find_.neighbours > 1) std::fill_n(slot_bests_, count_ * kPanelCentres, kNoScore);
+    locate();
+    choose_homes();
+    for (int panel = 0; panel < panels_.count; ++panel) {
+      visit(panel, [&](int at) HWY_ATTR { return is_home(panel, at); });
+    }
+    bound();
+    const int home_visits = visits_;
+    for (int panel = 0; panel < panels_.count; ++panel) {
+      visit(panel, [&](int at) HWY_ATTR {
+        const auto in_reach = hn::Le(squared_gap(panels_[panel], at), hn::LoadU(Floats(), squared_reaches_ + at));
+        return hn::AndNot(is_home(panel, at), hn::RebindMask(Words(), in_reach));
+      });
+    }
+    if (visits_ > home_visits) bound();
+  }
+
+  void locate() {
+    const hn::Repartition<std::int16_t, Words> shorts;
+    std::int32_t products[kMostTilePoints];
+    for (std::ptrdiff_t point = 0; point < count_; ++point) {
+      WordVector squares = hn::Zero(Words());
+      WordVector along = hn::Zero(Words());
+      for (int at = 0; at < panels_.pitch; at += 2 * kVectorWords) {
+        const auto code = hn::LoadU(shorts, codes_.data() + point * panels_.pitch + at);
+        squares = add_pair_products(squares, code, code);
+        along = add_pair_products(along, code, hn::LoadU(shorts, panels_.axis() + at));
+      }
+      squared_lengths_[point] = hn::GetLane(hn::SumOfLanes(Words(), squares));
+      products[point] = hn::GetLane(hn::SumOfLanes(Words(), along));
+    }
+    const CodeScale unit = panels_.scale();
+    // The last term covers the rounding of floats, here and in the codes.
+    const float fixed = 2 * unit.centre_error + 0.1F;
+    for (int point = 0; point < count_; ++point) {
+      const Place place = place_of(products[point], squared_lengths_[point], unit);
+      alongs_[point] = place.along;
+      aways_[point] = place.away;
+      margins_[point] = 2.01F * std::sqrt(errors_[point]) + fixed;
+    }
+  }
+
+  /// From the places of a vector of points to the box around a panel's.
+  HWY_INLINE FloatVector squared_gap(const Panel& panel, int at) const {
+    const auto gap = [&](const float* values, float low, float high) HWY_ATTR {
+      const FloatVector value = hn::LoadU(Floats(), values + at);
+      return hn::Sub(value, hn::Min(hn::Max(value, hn::Set(Floats(), low)), hn::Set(Floats(), high)));
+    };
+    const FloatVector along = gap(alongs_, panel.low.along, panel.high.along);
+    const FloatVector away = gap(aways_, panel.low.away, panel.high.away);
+    return hn::MulAdd(along, along, hn::Mul(away, away));
+  }
+
+  HWY_INLINE hn::Mask<Words> is_home(int panel, int at) const {
+    return hn::Eq(hn::LoadU(Words(), homes_ + at), hn::Set(Words(), panel));
+  }
+
+  void choose_homes() {
+    for (int at = 0; at < count_; at += kVectorWords) {
+      FloatVector least = squared_gap(panels_[0], at);
+      WordVector home = hn::Zero(Words());
+      for (int panel = 1; panel < panels_.count; ++panel) {
+        const FloatVector gap = squared_gap(panels_[panel], at);
+        home = hn::IfThenElse(hn::RebindMask(Words(), hn::Lt(gap, least)), hn::Set(Words(), panel), home);
+        least = hn::Min(least, gap);
+      }
+      hn::StoreU(home, Words(), homes_ + at);
+    }
+  }
+
+  /// Scores a panel for the points that `chosen` marks.
+  template <class Chosen>
+  HWY_INLINE void visit(int panel, const Chosen& chosen) {
+    std::int32_t* points = visitors_.data() + visits_;
+    int count = 0;
+    for (int at = 0; at < count_; at += kVectorWords) {
+      const auto mask = hn::And(chosen(at), hn::FirstN(Words(), count_ - at));
+      hn::StoreU(hn::Compress(hn::Iota(Words(), at), mask), Words(), points + count);
+      count += static_cast<int>(hn::CountTrue(Words(), mask));
+    }
+    if (count == 0) return;
+    std::int32_t* scores = scores_.data() + std::int64_t{visits_} * kPanelCentres;
+    score_visits({panels_[panel], panels_.codes(panel), panels_.pairs, reinterpret_cast<const Pair*>(codes_.data()),
+                  panels_.pitch / 2, points, count, scores, lane_bests_});
+    runs_.data()[run_count_++] = {panel, visits_ += count};
+    for (int i = 0; find_.neighbours > 1 && i < count; ++i, scores += kPanelCentres) {
+      std::int32_t* HWY_RESTRICT bests = slot_bests_ + points[i] * kPanelCentres;
+      for (int slot = 0; slot < kPanelCentres; ++slot) bests[slot] = std::max(bests[slot], scores[slot]);
+    }
+  }
+
+  /// A score that as many centres reach as there are neighbours to find.
+  HWY_INLINE std::int32_t score_to_beat(std::ptrdiff_t point) const {
+    if (find_.neighbours == 1) {
+      return hn::GetLane(hn::MaxOfLanes(Words(), hn::LoadU(Words(), lane_bests_ + point * kVectorWords)));
+    }
+    std::uint32_t found = 0;
+    for (std::uint32_t bit = 1U << 31U; bit != 0; bit >>= 1U) {
+      const auto floor = static_cast<std::int32_t>((found | bit) + INT32_MAX);
+      if (std::popcount(scores_above(slot_bests_ + point * kPanelCentres, floor)) >= find_.neighbours) found |= bit;
+    }
+    return static_cast<std::int32_t>(found ^ (1U << 31U));
+  }
+
+  /// Works out how far from each point's code the codes of its true neighbours can be.
+  void bound() {
+    std::int32_t bests[kMostTilePoints];
+    for (int point = 0; point < count_; ++point) bests[point] = score_to_beat(point);
+    for (int point = 0; point < count_; ++point) {
+      const double length = squared_lengths_[point];
+      const float reach = std::sqrt(static_cast<float>(length - 2.0 * bests[point] + 1)) + margins_[point];
+      squared_reaches_[point] = bests[point] == kNoScore ? INFINITY : reach * reach;
+      floors_[point] = static_cast<std::int32_t>(std::max((length - squared_reaches_[point]) / 2 - 2, 1.0 * kNoScore));
+    }
+  }
+
+  template <class Value>
+  void settle(const Value* values, std::int32_t* winners) {
+    constexpr int kEveryCentre = 1 << 30;
+    int candidates[kMostTilePoints] = {};
+    Hit* const hits = hits_.data();
+    int hit_count = 0;
+    for (int visit = 0; const auto [panel, end] : std::span(runs_.data(), run_count_)) {
+      for (; visit < end; ++visit) {
+        const int point = visitors_.data()[visit];
+        const std::uint64_t slots = scores_above(scores_.data() + std::int64_t{visit} * kPanelCentres, floors_[point]);
+        hits[hit_count] = {point, panel, slots};
+        hit_count += static_cast<int>(slots != 0);
       }
     }
-    best.store(scores, 0);
-    for (int i = 0; i < count; ++i) find.winners[first + i] = owner_of(scores[i]);
+    for (const auto [point, panel, slots] : std::span(hits, hit_count)) {
+      candidates[point] += std::popcount(slots);
+      if ((slots & panels_[panel].clamped) != 0) candidates[point] |= kEveryCentre;
+      winners[point * find_.neighbours] = panels_[panel].owners[std::countr_zero(slots)];
+      nearest_.data()[point].clear();
+    }
+    const int dimensions = find_.points.dimensions;
+    const auto offer = [&](std::ptrdiff_t point, int centre) HWY_ATTR {
+      const double distance =
+          squared_distance(values + point * dimensions, find_.centres.row<float>(centre), dimensions);
+      nearest_.data()[point].offer(distance, centre, find_.neighbours);
+    };
+    for (auto [point, panel, slots] : std::span(hits, hit_count)) {
+      if (candidates[point] == 1 || candidates[point] >= kEveryCentre) continue;
+      for (; slots != 0; slots &= slots - 1) offer(point, panels_[panel].owners[std::countr_zero(slots)]);
+    }
+    for (std::ptrdiff_t point = 0; point < count_; ++point) {
+      if (candidates[point] == 1) continue;
+      for (int centre = 0; candidates[point] >= kEveryCentre && centre < find_.centres.count; ++centre) {
+        offer(point, centre);
+      }
+      nearest_.data()[point].write(winners + point * find_.neighbours);
+    }
   }
-}
 
-void search(const FindNearest& find, const Pair* centres, int begin, int end) {
-  with_constant<8, 16>(find.dimensions / 2, [&](auto terms) { search_with<terms>(find, centres, begin, end); });
+  const FindNearest find_;
+  const Panels panels_;
+  const int capacity_;
+  int count_ = 0;
+  int visits_ = 0;
+  int run_count_ = 0;
+  HostArray<std::int16_t> codes_;
+  HostArray<std::int32_t> visitors_;
+  HostArray<std::int32_t> scores_;
+  HostArray<Run> runs_;
+  HostArray<Hit> hits_;
+  HostArray<Nearest> nearest_;
+  alignas(64) std::int32_t lane_bests_[kMostTilePoints * kVectorWords];
+  alignas(64) std::int32_t slot_bests_[kMostTilePoints * kPanelCentres];
+  float errors_[kMostTilePoints];
+  float margins_[kMostTilePoints];
+  float alongs_[kMostTilePoints] = {};
+  float aways_[kMostTilePoints] = {};
+  float squared_reaches_[kMostTilePoints] = {};
+  std::int32_t squared_lengths_[kMostTilePoints];
+  std::int32_t homes_[kMostTilePoints];
+  std::int32_t floors_[kMostTilePoints];
+};
+
+void search_tiles(const FindNearest& find, int begin, int end) {
+  Tile tile(find);
+  for (int first = begin; first < end; first += tile.capacity()) {
+    const int count = std::min(tile.capacity(), end - first);
+    with_value_type(find.points, [&](auto value) { tile.search<decltype(value)>(first, count); });
+  }
 }
 
 }  // namespace
@@ -72,15 +313,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace julesz {
 
-HWY_EXPORT(widen_centres);
-HWY_EXPORT(search);
+HWY_EXPORT(search_tiles);
 
 void FindNearest::run(const Workers& workers) const {
-  constexpr int kPointsPerTask = 256;
-  std::vector<Pair> wide(centre_count * dimensions / 2);
-  JULESZ_DISPATCH(widen_centres, workers)(*this, wide.data());
-  workers.for_each_range(point_count, kPointsPerTask,
-                         std::bind_front(JULESZ_DISPATCH(search, workers), *this, wide.data()));
+  if (points.type == RowType::kCode) return search_short_codes(*this, workers);
+  const int grain = std::clamp(points.count / workers.count() / 8 / 128 * 128, 128, 1024);
+  workers.for_each_range(points.count, grain, std::bind_front(JULESZ_DISPATCH(search_tiles, workers), *this));
 }
 
 }  // namespace julesz

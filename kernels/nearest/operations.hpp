@@ -1,43 +1,55 @@
-// The nearest-centre search on byte vectors. The points-by-centres scores never exist.
+// The nearest-centre search. The points-by-centres distances never exist.
+//
+// Each device screens the centres with a fast product of rounded values, and bounds the error of that rounding. Where
+// the bound leaves more than one answer open, `squared_distance` settles it, so all devices agree.
 #pragma once
 
-#include <cstdint>
-#include <limits>
-
-#include "kernels/common/portable.hpp"
+#include "kernels/rows/rows.hpp"
 #include "runtime/stream.hpp"
 #include "runtime/workers.hpp"
 
 namespace julesz {
 
-inline constexpr int kMaxCentres = 4096;
-/// Centres come in multiples of this; pad them with zeros whose key is `kNeverWins`.
-inline constexpr int kCentreGroup = 8;
-inline constexpr std::int32_t kNeverWins = std::numeric_limits<std::int32_t>::min();
-/// With centres no longer than this, and biases within `kMaxBias`, a score fits in 32 bits.
-inline constexpr int kMaxCentreLength = 420;
-inline constexpr int kMaxBias = 200'000;
+/// The device memory that a search needs.
+struct SearchBytes {
+  int centres;
+  int dimensions;
+  int neighbours;
 
-/// A centre's bias with its index in the low bits, so that one maximum finds both the best score and its owner.
-JULESZ_RULE std::int32_t centre_key(float bias, int centre) {
-  return round_within(bias, -kMaxBias, kMaxBias) * kMaxCentres + (kMaxCentres - 1 - centre);
-}
+  struct Answer {
+    std::int64_t index;
+    std::int64_t scratch_per_point;
+  };
+  [[nodiscard]] Answer answer(const Workers& workers) const;
+  [[nodiscard]] Answer answer(Stream stream) const;
+};
 
-JULESZ_RULE std::uint16_t owner_of(std::int32_t score) {
-  return static_cast<std::uint16_t>(kMaxCentres - 1 - (score & (kMaxCentres - 1)));
-}
+/// Rounds and arranges centres for the screen. `origin` and `reach` affect only speed.
+struct IndexCentres {
+  static constexpr const char* kName = "nearest.index";
+  Rows centres;  ///< Floats.
+  const float* origin;
+  float reach;  ///< Nearly every value, of points and of centres, is within this of the origin's.
+  void* index;
 
-/// For each point, the centre with the greatest dot product plus bias; the first wins a tie.
-/// A bias of minus half the centre's squared length makes that the nearest one.
+  void run(const Workers& workers) const;
+  void run(Stream stream) const;
+};
+
+/// For each point, its nearest centres in order; the first wins a tie.
+///
+/// Points and centres may instead both be codes of 16 or 32 dimensions, with one neighbour. `index` then holds a
+/// `centre_key` for each centre, and the greatest dot product plus bias wins. A bias of minus half the centre's squared
+/// length makes that the nearest one.
 struct FindNearest {
   static constexpr const char* kName = "nearest.find";
-  int dimensions;  ///< 16 or 32.
-  const std::int8_t* points;
-  int point_count;
-  const std::int8_t* centres;
-  const std::int32_t* keys;
-  int centre_count;
-  std::uint16_t* winners;
+  static constexpr int kMostNeighbours = 32;
+  Rows points;
+  Rows centres;
+  const void* index;
+  std::int32_t* winners;
+  int neighbours = 1;  ///< No more than there are centres.
+  void* scratch = nullptr;
 
   void run(const Workers& workers) const;
   void run(Stream stream) const;

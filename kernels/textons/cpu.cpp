@@ -7,12 +7,12 @@ namespace julesz {
 
 void BalanceTextons::run(const Workers& /*workers*/) const {
   std::vector<int> wins(textons);
-  for (int point = 0; point < search.point_count; ++point) ++wins[search.winners[point]];
+  for (int point = 0; point < search.points.count; ++point) ++wins[search.winners[point]];
   if (measure_error) {
-    with_constant<16, 32>(search.dimensions, [&](auto dimensions) {
+    with_constant<16, 32>(search.points.dimensions, [&](auto dimensions) {
       std::uint64_t total = 0;
-      for (int point = 0; point < search.point_count; ++point) total += winner_error<dimensions>(search, point);
-      *error = mean_error(total, search.point_count);
+      for (int point = 0; point < search.points.count; ++point) total += winner_error<dimensions>(search, point);
+      *error = mean_error(total, search.points.count);
     });
   }
   for (int texton = 0; texton < textons; ++texton) balance_texton(*this, texton, wins[texton], *error);

@@ -16,20 +16,20 @@ __global__ void __launch_bounds__(kBalanceThreads) balance_kernel(const BalanceT
   if (threadIdx.x == 0) total_error = 0;
   __syncthreads();
 #pragma unroll 8
-  for (int point = threadIdx.x; point < search.point_count; point += kBalanceThreads) {
+  for (int point = threadIdx.x; point < search.points.count; point += kBalanceThreads) {
     atomicAdd(&wins[__ldg(search.winners + point)], 1);
   }
   if (balance.measure_error) {
     unsigned sum = 0;
 #pragma unroll 4
-    for (int point = threadIdx.x; point < search.point_count; point += kBalanceThreads) {
+    for (int point = threadIdx.x; point < search.points.count; point += kBalanceThreads) {
       sum += winner_error<kDimensions>(search, point);
     }
     for (int distance = 1; distance < kWarp; distance *= 2) sum += __shfl_xor_sync(kWholeWarp, sum, distance);
     if (threadIdx.x % kWarp == 0) atomicAdd(&total_error, static_cast<unsigned long long>(sum));
   }
   __syncthreads();
-  const float error = balance.measure_error ? mean_error(total_error, search.point_count) : *balance.error;
+  const float error = balance.measure_error ? mean_error(total_error, search.points.count) : *balance.error;
   if (balance.measure_error && threadIdx.x == 0) *balance.error = error;
   for (int texton = threadIdx.x; texton < balance.textons; texton += kBalanceThreads) {
     balance_texton(balance, texton, wins[texton], error);
@@ -43,7 +43,7 @@ __global__ void place_kernel(const PlaceTextons place) {
 }  // namespace
 
 void BalanceTextons::run(Stream stream) const {
-  with_constant<16, 32>(search.dimensions, [&](auto dimensions) {
+  with_constant<16, 32>(search.points.dimensions, [&](auto dimensions) {
     launch(stream, balance_kernel<dimensions>, {.blocks = dim3(1), .threads = kBalanceThreads}, *this);
   });
 }

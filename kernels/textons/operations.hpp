@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/nearest/operations.hpp"
+#include "kernels/nearest/short_codes.hpp"
 #include "kernels/patchwork/operations.hpp"
 
 namespace julesz {
@@ -26,7 +26,7 @@ struct BalanceTextons {
 /// Labels each patch with the place in the exemplar that its winner came from.
 struct PlaceTextons {
   static constexpr const char* kName = "textons.place";
-  const std::uint16_t* winners;
+  const std::int32_t* winners;
   int count;
   const Label* places;
   Label* labels;

@@ -10,8 +10,8 @@ JULESZ_RULE int winner_error(const FindNearest& search, int point) {
   struct alignas(16) Code {
     std::int8_t values[kDimensions];
   };
-  const Code own = reinterpret_cast<const Code*>(search.points)[point];
-  const Code winner = reinterpret_cast<const Code*>(search.centres)[search.winners[point]];
+  const Code own = reinterpret_cast<const Code*>(search.points.values)[point];
+  const Code winner = reinterpret_cast<const Code*>(search.centres.values)[search.winners[point]];
   int sum = 0;
   for (int i = 0; i < kDimensions; ++i) {
     const int difference = own.values[i] - winner.values[i];
@@ -25,7 +25,7 @@ JULESZ_RULE float mean_error(std::uint64_t total, int points) {
 }
 
 JULESZ_RULE void balance_texton(const BalanceTextons& balance, int texton, int wins, float error) {
-  const float fair = static_cast<float>(balance.search.point_count) / static_cast<float>(balance.textons) + 1;
+  const float fair = static_cast<float>(balance.search.points.count) / static_cast<float>(balance.textons) + 1;
   const auto actual = static_cast<float>(wins + 1);
   // This is close to ln(fair / actual), stays within 2 of zero, and rounds alike on every device.
   const float shortfall = 2 * (fair - actual) / (fair + actual);

@@ -33,6 +33,7 @@ class Feed {
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] int dimensions() const { return dimensions_; }
+  [[nodiscard]] RowType type() const { return normalised_.size() > 0 ? RowType::kFloat : source_type_; }
   /// The most rows in a batch. It differs by device, so no result may depend on it.
   [[nodiscard]] int batch_rows() const { return batch_rows_; }
   /// No value in a row is further from zero.
@@ -67,6 +68,9 @@ inline std::int64_t uniform_index(const RandomBlock& block, std::int64_t limit) 
 
 /// `count` of the indices below `total`, or all if there are no more, ascending: one from each equal stretch.
 std::vector<std::int64_t> sample_indices(std::int64_t total, std::int64_t count, const Draws& draws);
+
+/// Throws InvalidArgument, naming the row and column, at the first value that is not finite or is absurdly large.
+void check_values(std::span<const float> values, int dimensions, std::int64_t first_row, std::string_view role);
 
 /// Rows of either type, as floats on the host.
 std::vector<float> download_rows(Scheduler& scheduler, const Rows& rows);

@@ -6,6 +6,7 @@
 
 #include "julesz/errors.hpp"
 #include "kernels/rows/operations.hpp"
+#include "patches/feed.hpp"
 #include "patches/row_source.hpp"
 
 namespace julesz {
@@ -80,21 +81,11 @@ class MatrixSource final : public RowSource {
     std::shared_ptr<const void> host = matrix_.load(part_starts[part], rows_of(part));
     const std::span values(static_cast<const float*>(host.get()), std::int64_t{rows_of(part)} * matrix_.dimensions);
     const float largest = largest_magnitude(scheduler_.workers(), values);
-    if (!(largest <= kLargestValue)) refuse_bad_value(values, part_starts[part]);
+    if (!(largest <= kLargestValue)) check_values(values, matrix_.dimensions, part_starts[part], "points");
     largest_value = std::max<double>(largest_value, largest);
     if (!keep_) return;
     parts_[part].host = std::move(host);
     open(part);
-  }
-
-  void refuse_bad_value(std::span<const float> values, std::int64_t first_row) const {
-    const auto bad = std::ranges::find_if(values, [](float value) { return !(std::abs(value) <= kLargestValue); });
-    if (bad == values.end()) return;
-    const std::int64_t at = bad - values.begin();
-    throw InvalidArgument(
-        fmt::format("the value at row {}, column {} is {}; values must be finite and within {} of zero",
-                    first_row + at / matrix_.dimensions, at % matrix_.dimensions,
-                    std::isnan(*bad) ? "NaN" : fmt::to_string(*bad), kLargestValue));
   }
 
   Scheduler& scheduler_;
@@ -106,6 +97,15 @@ class MatrixSource final : public RowSource {
 };
 
 }  // namespace
+
+void check_values(std::span<const float> values, int dimensions, std::int64_t first_row, std::string_view role) {
+  const auto bad = std::ranges::find_if(values, [](float value) { return !(std::abs(value) <= kLargestValue); });
+  if (bad == values.end()) return;
+  const std::int64_t at = bad - values.begin();
+  throw InvalidArgument(fmt::format("row {}, column {} of the {} is {}; values must be finite and within {} of zero",
+                                    first_row + at / dimensions, at % dimensions, role,
+                                    std::isnan(*bad) ? "NaN" : fmt::to_string(*bad), kLargestValue));
+}
 
 std::unique_ptr<RowSource> open_source(Scheduler& scheduler, const MatrixRows& matrix, int batch_rows) {
   return std::make_unique<MatrixSource>(scheduler, matrix, batch_rows);

@@ -30,6 +30,12 @@ class PerPoint {
     if (whole_.size() > 0) scheduler_.download(whole_, host_);
   }
 
+  /// The same for `count` values from `first`.
+  void download(std::int64_t first, std::int64_t count) {
+    if (whole_.size() == 0) return;
+    scheduler_.download(Buffer<T>(BufferPool::Block(whole_.data() + first, {}), count), host_.subspan(first, count));
+  }
+
  private:
   Scheduler& scheduler_;
   std::span<T> host_;

@@ -31,7 +31,7 @@ inline RowType row_type_of(const MatrixRows& matrix) {
 }
 
 std::unique_ptr<RowSource> open_source(Scheduler& scheduler, const ImagePatches& patches, int batch_rows);
-/// Throws InvalidArgument, naming the row and column, at the first value that is not finite or is absurdly large.
+/// It calls `check_values`.
 std::unique_ptr<RowSource> open_source(Scheduler& scheduler, const MatrixRows& matrix, int batch_rows);
 
 /// How many items of `item_bytes` the job may hold: `wanted`, or as near as the device has room for.

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "kernels/canvas/wrapped_copy.hpp"
-#include "kernels/nearest/operations.hpp"
+#include "kernels/nearest/short_codes.hpp"
 #include "kernels/responses/rule.hpp"
 
 namespace julesz {

@@ -22,22 +22,19 @@ TextonMatcher::TextonMatcher(Scheduler& scheduler, const TextonDictionary& dicti
       keys_(scheduler.upload(dictionary.keys)),
       error_(scheduler.allocate<float>(1)),
       codes_(scheduler.allocate<std::int8_t>(std::int64_t{patches} * dimensions_)),
-      winners_(scheduler.allocate<std::uint16_t>(patches)) {}
+      winners_(scheduler.allocate<std::int32_t>(patches)) {}
 
 std::int64_t TextonMatcher::bytes(std::int64_t patches, int textons, int dimensions) {
-  constexpr std::int64_t kWinner = sizeof(std::uint16_t);
+  constexpr std::int64_t kWinner = sizeof(std::int32_t);
   constexpr std::int64_t kEntry = sizeof(Label) + sizeof(float) + sizeof(std::int32_t);
   return patches * (dimensions + kWinner) + (textons + kPatchPixels * kMaxChannels) * (dimensions + kEntry);
 }
 
 FindNearest TextonMatcher::encode(const Canvas& canvas, const PatchSample& sample) {
   scheduler_.enqueue(ProjectPatches{{canvas, sample, axes_.data(), dimensions_}, scale_, codes_.data()});
-  return {.dimensions = dimensions_,
-          .points = codes_.data(),
-          .point_count = sample.count,
-          .centres = centres_.data(),
-          .keys = keys_.data(),
-          .centre_count = static_cast<int>(keys_.size()),
+  return {.points = {RowType::kCode, codes_.data(), sample.count, dimensions_},
+          .centres = {RowType::kCode, centres_.data(), static_cast<int>(keys_.size()), dimensions_},
+          .index = keys_.data(),
           .winners = winners_.data()};
 }
 
@@ -55,7 +52,7 @@ void TextonMatcher::label(const Canvas& canvas, const PatchSample& sample, Label
   }
   if (!sample.is_whole()) search = encode(canvas, PatchSample::all(sample.grid));
   scheduler_.enqueue(search);
-  scheduler_.enqueue(PlaceTextons{winners_.data(), search.point_count, places_.data(), labels});
+  scheduler_.enqueue(PlaceTextons{winners_.data(), search.points.count, places_.data(), labels});
 }
 
 }  // namespace julesz

@@ -32,7 +32,7 @@ class TextonMatcher {
   Buffer<std::int32_t> keys_;
   Buffer<float> error_;
   Buffer<std::int8_t> codes_;
-  Buffer<std::uint16_t> winners_;
+  Buffer<std::int32_t> winners_;
 };
 
 }  // namespace julesz

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "kernels/nearest/operations.hpp"
+#include "kernels/nearest/short_codes.hpp"
 #include "kernels/test_canvas.hpp"
 #include "support/device_test.hpp"
 
@@ -13,8 +13,8 @@ struct Search {
   std::vector<std::int8_t> centres;
   std::vector<int> biases;
 
-  [[nodiscard]] std::vector<std::uint16_t> brute_force() const {
-    std::vector<std::uint16_t> winners;
+  [[nodiscard]] std::vector<std::int32_t> brute_force() const {
+    std::vector<std::int32_t> winners;
     for (std::size_t point = 0; point < points.size(); point += dimensions) {
       std::vector<int> scores = biases;
       for (std::size_t i = 0; i < centres.size(); ++i)
@@ -24,7 +24,7 @@ struct Search {
     return winners;
   }
 
-  std::vector<std::uint16_t> run(Context& context) const {
+  std::vector<std::int32_t> run(Context& context) const {
     const int padded = round_up(static_cast<int>(biases.size()), kCentreGroup);
     std::vector<std::int8_t> padded_centres = centres;
     padded_centres.resize(std::int64_t{padded} * dimensions);
@@ -34,9 +34,11 @@ struct Search {
     const auto device_points = scheduler.upload(points);
     const auto device_centres = scheduler.upload(padded_centres);
     const auto device_keys = scheduler.upload(keys);
-    const auto winners = scheduler.allocate<std::uint16_t>(std::ssize(points) / dimensions);
-    scheduler.enqueue(FindNearest{dimensions, device_points.data(), static_cast<int>(winners.size()),
-                                  device_centres.data(), device_keys.data(), padded, winners.data()});
+    const auto winners = scheduler.allocate<std::int32_t>(std::ssize(points) / dimensions);
+    scheduler.enqueue(FindNearest{{RowType::kCode, device_points.data(), static_cast<int>(winners.size()), dimensions},
+                                  {RowType::kCode, device_centres.data(), padded, dimensions},
+                                  device_keys.data(),
+                                  winners.data()});
     return scheduler.download(winners);
   }
 };
@@ -61,7 +63,7 @@ TEST_P(NearestKernel, TheExtremeScoresDoNotOverflow) {
   // 74 in each of 32 dimensions is just within the longest centre.
   Search search{32, std::vector<std::int8_t>(64, 127), std::vector<std::int8_t>(64, 74), {-kMaxBias, kMaxBias}};
   std::fill_n(search.points.begin(), 32, -127);
-  EXPECT_EQ(same_as_scalar([&](Context& context) { return search.run(context); }), (std::vector<std::uint16_t>{1, 1}));
+  EXPECT_EQ(same_as_scalar([&](Context& context) { return search.run(context); }), (std::vector<std::int32_t>{1, 1}));
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ JULESZ_TEST_ON_EVERY_DEVICE(TextonKernels);
 
 TEST_P(TextonKernels, BiasesMoveByTheLogOfTheShortfall) {
   // Three textons win 1100, 900 and 1000 points, each 3 from its winner in every dimension.
-  std::vector<std::uint16_t> winners(1100, 0);
+  std::vector<std::int32_t> winners(1100, 0);
   winners.resize(2000, 1);
   winners.resize(3000, 2);
   for (const int dimensions : {16, 32}) {
@@ -26,7 +26,10 @@ TEST_P(TextonKernels, BiasesMoveByTheLogOfTheShortfall) {
       const auto error = scheduler.allocate<float>(1);
       const auto device_biases = scheduler.upload(std::vector<float>{10, 20, 30});
       const auto device_keys = scheduler.allocate<int>(3);
-      const FindNearest search{dimensions, points.data(), 3000, centres.data(), nullptr, 8, device_winners.data()};
+      const FindNearest search{{RowType::kCode, points.data(), 3000, dimensions},
+                               {RowType::kCode, centres.data(), 8, dimensions},
+                               nullptr,
+                               device_winners.data()};
       for (const bool first : {true, false}) {
         scheduler.enqueue(
             BalanceTextons{search, 3, first, error.data(), 0.5F, device_biases.data(), device_keys.data()});
@@ -42,7 +45,7 @@ TEST_P(TextonKernels, BiasesMoveByTheLogOfTheShortfall) {
 }
 
 TEST_P(TextonKernels, WinnersBecomeTheirPlaces) {
-  std::vector<std::uint16_t> winners(301, 1);
+  std::vector<std::int32_t> winners(301, 1);
   winners.back() = 0;
   const auto labels = same_as_scalar([&](Context& context) {
     Scheduler& scheduler = context.scheduler();

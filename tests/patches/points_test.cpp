@@ -139,7 +139,7 @@ TEST(Points, BadInputIsRefusedWithItsCause) {
   };
   std::vector<float> values(3'000'000);
   for (const auto& [bad, text] :
-       {std::pair{NAN, "row 999998, column 1 is NaN"}, {-INFINITY, "is -inf"}, {2e30F, "is 2e+30"}}) {
+       {std::pair{NAN, "row 999998, column 1 of the points is NaN"}, {-INFINITY, "is -inf"}, {2e30F, "is 2e+30"}}) {
     values[2'999'995] = bad;
     refuses(MatrixRows::of(values, 3), text);
   }

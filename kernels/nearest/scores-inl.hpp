@@ -1,0 +1,111 @@
+// Scores of points against a panel of centres. Highway includes this once for each instruction set.
+#if defined(JULESZ_SCORES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef JULESZ_SCORES_INL
+#undef JULESZ_SCORES_INL
+#else
+#define JULESZ_SCORES_INL
+#endif
+
+#include "kernels/common/pair_product-inl.hpp"
+#include "kernels/nearest/panels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace julesz::HWY_NAMESPACE {
+
+/// Some points of a tile, and where their results go.
+struct PanelVisits {
+  const Panel& panel;
+  const Pair* centres;
+  int pairs;
+  const Pair* codes;  ///< The tile's.
+  int pair_pitch;
+  const std::int32_t* points;
+  int count;
+  std::int32_t* scores;      ///< `kPanelCentres` for each visit.
+  std::int32_t* lane_bests;  ///< A vector for each point of the tile, which is raised to its scores.
+};
+
+template <bool kFused>
+HWY_INLINE void accumulate(WordVector& sums, WordVector centres, WordVector point) {
+#if HWY_TARGET == HWY_AVX3
+  // Highway 1.0 does not offer this instruction.
+  if constexpr (kFused) {
+    asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(centres.raw), "v"(point.raw));
+    return;
+  }
+#endif
+  const hn::Repartition<std::int16_t, Words> values;
+  sums = add_pair_products(sums, hn::BitCast(values, centres), hn::BitCast(values, point));
+}
+
+template <bool kFused, int kRows>
+HWY_INLINE void score_rows(const PanelVisits& visits, int first) {
+  constexpr int kVectors = kSumRegisters / 4;
+  const Pair* rows[kRows];
+  for (int row = 0; row < kRows; ++row) rows[row] = visits.codes + visits.points[first + row] * visits.pair_pitch;
+  for (int column = 0; column < kPanelCentres; column += kVectors * kVectorWords) {
+    WordVector sums[kRows][kVectors];
+    JULESZ_UNROLL
+    for (int i = 0; i < kRows * kVectors; ++i) {
+      sums[i / kVectors][i % kVectors] = hn::Load(Words(), visits.panel.biases + column + i % kVectors * kVectorWords);
+    }
+    const Pair* centres = visits.centres + column;
+    std::ptrdiff_t pair = 0;
+    do {
+      WordVector columns[kVectors];
+      JULESZ_UNROLL
+      for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(Words(), centres + v * kVectorWords);
+      JULESZ_UNROLL
+      for (int row = 0; row < kRows; ++row) {
+        const WordVector point = hn::Set(Words(), rows[row][pair]);
+        JULESZ_UNROLL
+        for (int v = 0; v < kVectors; ++v) accumulate<kFused>(sums[row][v], columns[v], point);
+      }
+      centres += kPanelCentres;
+    } while (++pair < visits.pairs);
+    JULESZ_UNROLL
+    for (int row = 0; row < kRows; ++row) {
+      std::int32_t* lane_best = visits.lane_bests + visits.points[first + row] * kVectorWords;
+      WordVector best = hn::LoadU(Words(), lane_best);
+      JULESZ_UNROLL
+      for (int v = 0; v < kVectors; ++v) {
+        hn::StoreU(sums[row][v], Words(), visits.scores + (first + row) * kPanelCentres + column + v * kVectorWords);
+        best = hn::Max(best, sums[row][v]);
+      }
+      hn::StoreU(best, Words(), lane_best);
+    }
+  }
+}
+
+template <bool kFused>
+HWY_NOINLINE void score_visits_with(const PanelVisits visits) {
+  int first = 0;
+  for (; first + 4 <= visits.count; first += 4) score_rows<kFused, 4>(visits, first);
+  if (first + 2 <= visits.count) score_rows<kFused, 2>(visits, first);
+  if (visits.count % 2 != 0) score_rows<kFused, 1>(visits, visits.count - 1);
+}
+
+inline void score_visits(const PanelVisits& visits) {
+#if HWY_TARGET == HWY_AVX3
+  if (__builtin_cpu_supports("avx512vnni")) return score_visits_with<true>(visits);
+#endif
+  score_visits_with<false>(visits);
+}
+
+/// A bit for each of a visit's scores that is above `floor`.
+HWY_INLINE std::uint64_t scores_above(const std::int32_t* scores, std::int32_t floor) {
+  std::uint64_t bits = 0;
+  JULESZ_UNROLL
+  for (int slot = 0; slot < kPanelCentres; slot += kVectorWords) {
+    std::conditional_t<kVectorWords == 16, std::uint16_t, std::uint8_t> part[8];
+    hn::StoreMaskBits(Words(), hn::Gt(hn::LoadU(Words(), scores + slot), hn::Set(Words(), floor)),
+                      reinterpret_cast<std::uint8_t*>(part));
+    bits |= std::uint64_t{part[0]} << slot;
+  }
+  return bits;
+}
+
+}  // namespace julesz::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
