@@ -13,6 +13,7 @@ namespace {
 struct Arguments {
   std::string filter;
   std::string json;
+  std::string device;
   bool quick = false;
   bool profile = false;
   ContextOptions context;
@@ -24,10 +25,11 @@ std::vector<Workload> choose_workloads(const Arguments& arguments) {
   workloads.append_range(local_workloads());
   workloads.append_range(message_workloads());
   workloads.append_range(cut_workloads());
+  workloads.append_range(kmeans_workloads());
   std::erase_if(workloads, [&](const Workload& each) { return !each.name.contains(arguments.filter); });
   if (workloads.empty()) {
-    throw InvalidArgument(
-        fmt::format("no workload's name contains {:?}; try synth, lattice, mrf, solve or stereo", arguments.filter));
+    throw InvalidArgument(fmt::format(
+        "no workload's name contains {:?}; try synth, lattice, mrf, solve, stereo or cluster", arguments.filter));
   }
   std::erase_if(workloads, [&](const Workload& each) { return arguments.quick && each.scale == Scale::kFull; });
   if (workloads.empty()) throw InvalidArgument("--quick leaves out every workload that the filter chooses");
@@ -35,8 +37,13 @@ std::vector<Workload> choose_workloads(const Arguments& arguments) {
 }
 
 /// The CPU comes first.
-std::vector<Bench> open_benches(ContextOptions options) {
+std::vector<Bench> open_benches(ContextOptions options, const std::string& only) {
   std::vector<Bench> benches;
+  if (!only.empty()) {
+    options.device = only;
+    benches.emplace_back(options);
+    return benches;
+  }
   for (const DeviceInfo& device : list_devices()) {
     options.device = device.id;
     if (device.problem.empty()) {
@@ -51,17 +58,17 @@ std::vector<Bench> open_benches(ContextOptions options) {
 int run(const Arguments& arguments) {
   const std::vector<Workload> workloads = choose_workloads(arguments);
   if (!arguments.json.empty()) check_replaceable(arguments.json);
-  std::vector<Bench> benches = open_benches(arguments.context);
+  std::vector<Bench> benches = open_benches(arguments.context, arguments.device);
   const Effort effort{.budget = Seconds(arguments.quick ? 0.3 : 1.5), .profile = arguments.profile};
   Report report(benches);
   for (const Workload& workload : workloads) {
     try {
       std::optional<Measurement> on_cpu;
       for (Bench& bench : benches) {
-        if (on_cpu && !bench.timed && workload.scale != Scale::kTiny) continue;
+        if (!bench.timed && workload.scale != Scale::kTiny) continue;
         const Measurement result = measure(bench, workload, effort);
-        if (!on_cpu) on_cpu = result;
-        report.add(workload, bench, result, *on_cpu);
+        if (bench.context.device().id == "cpu") on_cpu = result;
+        report.add(workload, bench, result, on_cpu);
       }
     } catch (const OutOfMemory& error) {
       fmt::print("{:<42} skipped: {}\n", workload.name, error.what());
@@ -82,6 +89,7 @@ int parse_and_run(int count, char** words) {
   parser.add_flag("--quick", arguments.quick, "Leave out the long workloads, and repeat less");
   parser.add_flag("--profile", arguments.profile, "Also time each operation, in a further run");
   parser.add_option("--json", arguments.json, "Write the results and the hardware to this file");
+  parser.add_option("--device", arguments.device, "Use this device alone, such as cpu or cuda, and compare nothing");
   parser.add_option("--threads", arguments.context.threads, "The most host threads to use (default: all)");
   parser.add_option("--instruction-set", arguments.context.instruction_set, "For the CPU (default: its best)");
   try {

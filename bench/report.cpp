@@ -39,14 +39,15 @@ Report::Report(const std::vector<Bench>& benches)
   fmt::print(kRow, "workload", "device", "whole ms", "device ms", "rate", "speed-up", "limit", "result");
 }
 
-void Report::add(const Workload& workload, const Bench& bench, const Measurement& result, const Measurement& on_cpu) {
+void Report::add(const Workload& workload, const Bench& bench, const Measurement& result,
+                 const std::optional<Measurement>& on_cpu) {
   const std::string& device = bench.context.device().id;
-  const bool agrees = result.digest == on_cpu.digest;
+  const bool agrees = !on_cpu || result.digest == on_cpu->digest;
   all_agree_ &= agrees;
-  const char* verdict = device == "cpu" ? "reference" : agrees ? "agrees" : "DIFFERS";
-  Json& entry =
-      json_["results"].emplace_back(Json{{"workload", workload.name}, {"device", device}, {"agrees", agrees}});
-  if (!result.timing || !on_cpu.timing) {
+  const char* verdict = device == "cpu" ? "reference" : !on_cpu ? "-" : agrees ? "agrees" : "DIFFERS";
+  Json& entry = json_["results"].emplace_back(
+      Json{{"workload", workload.name}, {"device", device}, {"agrees", on_cpu ? Json(agrees) : Json()}});
+  if (!result.timing) {
     fmt::print(kRow, workload.name, device, "-", "-", "-", "-", "-", verdict);
     return;
   }
@@ -54,17 +55,17 @@ void Report::add(const Workload& workload, const Bench& bench, const Measurement
   const RunTime& time = result.timing->median;
   const auto rated = workload.stays_on_device ? &RunTime::device : &RunTime::whole;
   const double rate = workload.amount / (time.*rated).count();
-  const double speed_up = on_cpu.timing->median.*rated / time.*rated;
+  const double speed_up = on_cpu && on_cpu->timing ? on_cpu->timing->median.*rated / time.*rated : 0;
   const double share = workload.least_bytes / bench.copy_rate / time.device.count();
   entry.update({{"runs", result.timing->runs},
                 {"seconds", time.whole.count()},
                 {"device_seconds", time.device.count()},
                 {"rate", rate},
                 {"rate_unit", workload.unit + "/s"},
-                {"speed_up", speed_up},
+                {"speed_up", on_cpu ? Json(speed_up) : Json()},
                 {"share_of_memory_limit", share}});
   fmt::print(kRow, workload.name, device, milliseconds(time.whole), milliseconds(time.device),
-             fmt::format("{:.4g} {}/s", rate, workload.unit), fmt::format("{:.1f}x", speed_up),
+             fmt::format("{:.4g} {}/s", rate, workload.unit), on_cpu ? fmt::format("{:.1f}x", speed_up) : "-",
              fmt::format("{:.0f}%", 100 * share), verdict);
   for (const OperationTime& operation : result.timing->profile) {
     entry["operations"].push_back(

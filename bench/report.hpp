@@ -12,7 +12,8 @@ class Report {
   explicit Report(const std::vector<Bench>& benches);
 
   /// `on_cpu` is what the speed-up and the agreement refer to.
-  void add(const Workload& workload, const Bench& bench, const Measurement& result, const Measurement& on_cpu);
+  void add(const Workload& workload, const Bench& bench, const Measurement& result,
+           const std::optional<Measurement>& on_cpu);
 
   [[nodiscard]] bool all_agree() const { return all_agree_; }
   [[nodiscard]] const nlohmann::ordered_json& json() const { return json_; }

@@ -47,6 +47,7 @@ inline std::size_t digest_of(std::span<const std::byte> bytes) {
 }
 
 std::vector<Workload> cut_workloads();
+std::vector<Workload> kmeans_workloads();
 std::vector<Workload> lattice_workloads();
 std::vector<Workload> local_workloads();
 std::vector<Workload> message_workloads();
