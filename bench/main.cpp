@@ -26,6 +26,7 @@ std::vector<Workload> choose_workloads(const Arguments& arguments) {
   workloads.append_range(message_workloads());
   workloads.append_range(cut_workloads());
   workloads.append_range(kmeans_workloads());
+  workloads.append_range(pursuit_workloads());
   std::erase_if(workloads, [&](const Workload& each) { return !each.name.contains(arguments.filter); });
   if (workloads.empty()) {
     throw InvalidArgument(fmt::format(

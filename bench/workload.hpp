@@ -51,6 +51,7 @@ std::vector<Workload> kmeans_workloads();
 std::vector<Workload> lattice_workloads();
 std::vector<Workload> local_workloads();
 std::vector<Workload> message_workloads();
+std::vector<Workload> pursuit_workloads();
 std::vector<Workload> texture_workloads();
 
 }  // namespace julesz::bench

@@ -5,16 +5,10 @@
 
 #include "julesz/errors.hpp"
 #include "lattice/layout.hpp"
+#include "runtime/require_range.hpp"
 
 namespace julesz {
 namespace {
-
-template <class Number>
-void require_range(const char* name, Number value, std::type_identity_t<Number> least,
-                   std::type_identity_t<Number> most) {
-  if (value >= least && value <= most) return;
-  throw InvalidArgument(fmt::format("{} must be from {} to {}, not {}", name, least, most, value));
-}
 
 void validate_size(const LatticeOptions& options) {
   const Size size = options.size;

@@ -5,8 +5,11 @@ target_sources(julesz PRIVATE
   kmeans.cpp
   labelling.cpp
   matrix_source.cpp
+  moments.cpp
   patch_source.cpp
   points.cpp
+  principal_axes.cpp
   seeding.cpp
+  spectra.cpp
   value_range.cpp
   whitening.cpp)

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
 
-#include <Eigen/Eigenvalues>
+#include <cmath>
+#include <numeric>
 
 #include "julesz/errors.hpp"
 #include "patches/feed.hpp"
+#include "patches/moments.hpp"
+#include "patches/principal_axes.hpp"
 
 namespace julesz {
 namespace {
@@ -11,6 +14,29 @@ namespace {
 constexpr int kMaxWhitenedDimensions = 3072;
 // As a share of the mean variance. It keeps axes that hold only rounding from being magnified.
 constexpr double kVarianceFloor = 1e-4;
+
+std::vector<double> covariance_about(Scheduler& scheduler, std::span<const float> rows, std::span<const double> mean) {
+  const auto dimensions = static_cast<int>(mean.size());
+  const auto count = static_cast<int>(rows.size() / dimensions);
+  MomentMatrix centred(count, dimensions);
+  for (std::int64_t row = 0; row < count; ++row) {
+    for (int i = 0; i < dimensions; ++i) centred[row, i] = rows[row * dimensions + i] - mean[i];
+  }
+  return centred.column_products(scheduler, count);
+}
+
+std::vector<double> inverse_root(Scheduler& scheduler, std::span<const double> covariance, int dimensions) {
+  const auto [variances, axes] = principal_axes(covariance, dimensions);
+  const double mean_variance = std::accumulate(variances.begin(), variances.end(), 0.0) / dimensions;
+  const double floor = mean_variance > 1e-60 ? kVarianceFloor * mean_variance : 1;
+  MomentMatrix scaled(dimensions, dimensions);
+  for (std::int64_t axis = 0; axis < dimensions; ++axis) {
+    // Each axis enters the product twice.
+    const double factor = 1 / std::sqrt(std::sqrt(std::max(variances[axis], 0.0) + floor));
+    for (int i = 0; i < dimensions; ++i) scaled[axis, i] = factor * axes[axis * dimensions + i];
+  }
+  return scaled.column_products(scheduler, 1);
+}
 
 }  // namespace
 
@@ -28,17 +54,13 @@ std::vector<float> fit_whitening(Context& context, const Points& points, const N
   if (indices.empty()) throw InvalidArgument("there are no points to whiten");
   const std::vector<float> sample = read_points(context, points, indices, plain);
 
-  Eigen::MatrixXd centred =
-      Eigen::Map<const Eigen::MatrixXf>(sample.data(), dimensions, std::ssize(indices)).cast<double>();
-  const Eigen::VectorXd mean = centred.rowwise().mean();
-  centred.colwise() -= mean;
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> axes(centred * centred.transpose() / centred.cols());
-  const Eigen::ArrayXd variances = axes.eigenvalues().array().max(0);
-  const double floor = variances.mean() > 1e-60 ? kVarianceFloor * variances.mean() : 1;
-  const Eigen::MatrixXd scaled = axes.eigenvectors() * (variances + floor).rsqrt().matrix().asDiagonal();
-  Eigen::MatrixXf whitening(dimensions, dimensions + 1);
-  whitening << mean.cast<float>(), (scaled * axes.eigenvectors().transpose()).cast<float>();
-  return {whitening.data(), whitening.data() + whitening.size()};
+  Scheduler& scheduler = context.scheduler();
+  scheduler.begin_job("whitening",
+                      MomentMatrix::plan(std::max<std::int64_t>(std::ssize(indices), dimensions), dimensions));
+  const std::vector mean = mean_of_rows(sample, dimensions);
+  std::vector<float> whitening(std::from_range, mean);
+  whitening.append_range(inverse_root(scheduler, covariance_about(scheduler, sample, mean), dimensions));
+  return whitening;
 }
 
 }  // namespace julesz
