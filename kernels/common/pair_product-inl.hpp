@@ -29,7 +29,12 @@ HWY_INLINE Sums add_pair_products(Sums sums, Values a, Values b) {
   const hn::DFromV<Sums> words;
   Sums second = hn::Zero(words);
   const Sums first = hn::ReorderWidenMulAccumulate(words, a, b, hn::Zero(words), second);
-  return hn::Add(sums, hn::RearrangeToOddPlusEven(first, second));
+  sums = hn::Add(sums, hn::RearrangeToOddPlusEven(first, second));
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+  // GCC would otherwise make all of a loop's products before any of its sums, and run out of registers.
+  asm volatile("" : "+x"(sums.raw));
+#endif
+  return sums;
 }
 
 /// A block of a product of two matrices whose shared dimension is counted in pairs.

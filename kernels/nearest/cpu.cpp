@@ -1,4 +1,5 @@
 // A tile of points visits the panels: first each point's nearest, and then those that this leaves in reach.
+// While it pays, they are scored by coarse codes, and only the contenders by fine ones.
 #include <algorithm>
 #include <cstring>
 #include <span>
@@ -80,7 +81,9 @@ class Tile {
       : find_(find),
         panels_(find.centres.count, find.centres.dimensions, find.index),
         capacity_(std::clamp(2048 / panels_.count / 16 * 16, 16, kMostTilePoints)),
+        coarse_(kHasCoarseProduct && panels_.quads > 0 && find.neighbours == 1),
         codes_(std::int64_t{capacity_} * panels_.pitch),
+        coarse_codes_(coarse_ ? codes_.size() : 0),
         visitors_(std::int64_t{capacity_} * panels_.count + kVectorWords),
         scores_(std::int64_t{capacity_} * panels_.count * kPanelCentres),
         runs_(2 * std::int64_t{panels_.count}),
@@ -89,7 +92,11 @@ class Tile {
     std::fill_n(codes_.data(), codes_.size(), 0);
   }
 
-  [[nodiscard]] int capacity() const { return capacity_; }
+  /// The first tile is a small trial. Later ones are sized so that their scores leave the centres in the cache.
+  [[nodiscard]] int next_count() const {
+    constexpr int kVisitsWanted = 512;
+    return count_ == 0 ? 16 : std::min(round_up(std::max(kVisitsWanted * count_ / visits_, 32), 16), capacity_);
+  }
 
   template <class Value>
   void search(int first, int count) {
@@ -100,6 +107,8 @@ class Tile {
                               panels_.scale(), codes_.data() + point * panels_.pitch);
     }
     screen();
+    find_hits();
+    if (is_coarse()) refine();
     settle(values, find_.winners + std::int64_t{first} * find_.neighbours);
   }
 
@@ -113,13 +122,21 @@ class Tile {
   struct Hit {
     int point;
     int panel;
+    int visit;
     std::uint64_t slots;
   };
+
+  [[nodiscard]] bool is_coarse() const { return kHasCoarseProduct && coarse_; }
+  [[nodiscard]] const std::int16_t* code(std::ptrdiff_t point) const { return codes_.data() + point * panels_.pitch; }
+  [[nodiscard]] std::int32_t* scores(std::ptrdiff_t visit) const { return scores_.data() + visit * kPanelCentres; }
 
   void screen() {
     visits_ = run_count_ = 0;
     std::fill_n(lane_bests_, count_ * kVectorWords, kNoScore);
     if (find_.neighbours > 1) std::fill_n(slot_bests_, count_ * kPanelCentres, kNoScore);
+    for (std::ptrdiff_t point = 0; is_coarse() && point < count_; ++point) {
+      coarsenings_[point] = coarsen(code(point), panels_.pitch, coarse_codes_.data() + point * panels_.pitch);
+    }
     locate();
     choose_homes();
     for (int panel = 0; panel < panels_.count; ++panel) {
@@ -137,18 +154,10 @@ class Tile {
   }
 
   void locate() {
-    const hn::Repartition<std::int16_t, Words> shorts;
     std::int32_t products[kMostTilePoints];
-    for (std::ptrdiff_t point = 0; point < count_; ++point) {
-      WordVector squares = hn::Zero(Words());
-      WordVector along = hn::Zero(Words());
-      for (int at = 0; at < panels_.pitch; at += 2 * kVectorWords) {
-        const auto code = hn::LoadU(shorts, codes_.data() + point * panels_.pitch + at);
-        squares = add_pair_products(squares, code, code);
-        along = add_pair_products(along, code, hn::LoadU(shorts, panels_.axis() + at));
-      }
-      squared_lengths_[point] = hn::GetLane(hn::SumOfLanes(Words(), squares));
-      products[point] = hn::GetLane(hn::SumOfLanes(Words(), along));
+    for (int point = 0; point < count_; ++point) {
+      squared_lengths_[point] = row_product(code(point), code(point), panels_.pitch);
+      products[point] = row_product(code(point), panels_.axis(), panels_.pitch);
     }
     const CodeScale unit = panels_.scale();
     // The last term covers the rounding of floats, here and in the codes.
@@ -200,13 +209,20 @@ class Tile {
       count += static_cast<int>(hn::CountTrue(Words(), mask));
     }
     if (count == 0) return;
-    std::int32_t* scores = scores_.data() + std::int64_t{visits_} * kPanelCentres;
-    score_visits({panels_[panel], panels_.codes(panel), panels_.pairs, reinterpret_cast<const Pair*>(codes_.data()),
-                  panels_.pitch / 2, points, count, scores, lane_bests_});
+    const std::int32_t* found = scores(visits_);
+    if (is_coarse()) {
+      score_visits<CoarseProduct>({panels_[panel], panels_.coarse_codes(panel), panels_.quads,
+                                   reinterpret_cast<const Pair*>(coarse_codes_.data()), panels_.pitch / 4, coarsenings_,
+                                   points, count, scores(visits_), lane_bests_});
+    } else {
+      score_visits<FineProduct>({panels_[panel], panels_.codes(panel), panels_.pairs,
+                                 reinterpret_cast<const Pair*>(codes_.data()), panels_.pitch / 2, coarsenings_, points,
+                                 count, scores(visits_), lane_bests_});
+    }
     runs_.data()[run_count_++] = {panel, visits_ += count};
-    for (int i = 0; find_.neighbours > 1 && i < count; ++i, scores += kPanelCentres) {
+    for (int i = 0; find_.neighbours > 1 && i < count; ++i, found += kPanelCentres) {
       std::int32_t* HWY_RESTRICT bests = slot_bests_ + points[i] * kPanelCentres;
-      for (int slot = 0; slot < kPanelCentres; ++slot) bests[slot] = std::max(bests[slot], scores[slot]);
+      for (int slot = 0; slot < kPanelCentres; ++slot) bests[slot] = std::max(bests[slot], found[slot]);
     }
   }
 
@@ -235,21 +251,50 @@ class Tile {
     }
   }
 
+  void find_hits() {
+    Hit* next = hits_.data();
+    for (int visit = 0; const auto [panel, end] : std::span(runs_.data(), run_count_)) {
+      for (; visit < end; ++visit) {
+        const int point = visitors_.data()[visit];
+        const std::uint64_t slots = scores_above(scores(visit), floors_[point]);
+        *next = {point, panel, visit, slots};
+        next += static_cast<int>(slots != 0);
+      }
+    }
+    found_ = {hits_.data(), next};
+  }
+
+  /// Gives the hits their fine scores, and drops those that then fall short.
+  void refine() {
+    int refined = 0;
+    for (auto [point, panel, visit, slots] : found_) {
+      std::int32_t& best = lane_bests_[point * kVectorWords];
+      for (; slots != 0; slots &= slots - 1, ++refined) {
+        const int slot = std::countr_zero(slots);
+        scores(visit)[slot] =
+            panels_[panel].biases[slot] + row_product(code(point), panels_.row(panel, slot), panels_.pitch);
+        best = std::max(best, scores(visit)[slot]);
+      }
+    }
+    bound();
+    Hit* next = hits_.data();
+    for (Hit hit : found_) {
+      hit.slots = scores_above(scores(hit.visit), floors_[hit.point]);
+      *next = hit;
+      next += static_cast<int>(hit.slots != 0);
+    }
+    found_ = {hits_.data(), next};
+
+    // In rough cycles.
+    const std::int64_t terms = panels_.pitch;
+    coarse_ = visits_ * (terms - 16) * 8 / kVectorWords > refined * (terms / 8 + 24) + count_ * (terms / 2 + 80);
+  }
+
   template <class Value>
   void settle(const Value* values, std::int32_t* winners) {
     constexpr int kEveryCentre = 1 << 30;
     int candidates[kMostTilePoints] = {};
-    Hit* const hits = hits_.data();
-    int hit_count = 0;
-    for (int visit = 0; const auto [panel, end] : std::span(runs_.data(), run_count_)) {
-      for (; visit < end; ++visit) {
-        const int point = visitors_.data()[visit];
-        const std::uint64_t slots = scores_above(scores_.data() + std::int64_t{visit} * kPanelCentres, floors_[point]);
-        hits[hit_count] = {point, panel, slots};
-        hit_count += static_cast<int>(slots != 0);
-      }
-    }
-    for (const auto [point, panel, slots] : std::span(hits, hit_count)) {
+    for (const auto [point, panel, visit, slots] : found_) {
       candidates[point] += std::popcount(slots);
       if ((slots & panels_[panel].clamped) != 0) candidates[point] |= kEveryCentre;
       winners[point * find_.neighbours] = panels_[panel].owners[std::countr_zero(slots)];
@@ -261,7 +306,7 @@ class Tile {
           squared_distance(values + point * dimensions, find_.centres.row<float>(centre), dimensions);
       nearest_.data()[point].offer(distance, centre, find_.neighbours);
     };
-    for (auto [point, panel, slots] : std::span(hits, hit_count)) {
+    for (auto [point, panel, visit, slots] : found_) {
       if (candidates[point] == 1 || candidates[point] >= kEveryCentre) continue;
       for (; slots != 0; slots &= slots - 1) offer(point, panels_[panel].owners[std::countr_zero(slots)]);
     }
@@ -277,15 +322,19 @@ class Tile {
   const FindNearest find_;
   const Panels panels_;
   const int capacity_;
+  bool coarse_;
   int count_ = 0;
   int visits_ = 0;
   int run_count_ = 0;
   HostArray<std::int16_t> codes_;
+  HostArray<std::int8_t> coarse_codes_;
   HostArray<std::int32_t> visitors_;
   HostArray<std::int32_t> scores_;
   HostArray<Run> runs_;
   HostArray<Hit> hits_;
   HostArray<Nearest> nearest_;
+  std::span<Hit> found_;
+  CoarsePoint coarsenings_[kMostTilePoints];
   alignas(64) std::int32_t lane_bests_[kMostTilePoints * kVectorWords];
   alignas(64) std::int32_t slot_bests_[kMostTilePoints * kPanelCentres];
   float errors_[kMostTilePoints];
@@ -300,9 +349,10 @@ class Tile {
 
 void search_tiles(const FindNearest& find, int begin, int end) {
   Tile tile(find);
-  for (int first = begin; first < end; first += tile.capacity()) {
-    const int count = std::min(tile.capacity(), end - first);
+  for (int first = begin; first < end;) {
+    const int count = std::min(tile.next_count(), end - first);
     with_value_type(find.points, [&](auto value) { tile.search<decltype(value)>(first, count); });
+    first += count;
   }
 }
 
@@ -317,7 +367,7 @@ HWY_EXPORT(search_tiles);
 
 void FindNearest::run(const Workers& workers) const {
   if (points.type == RowType::kCode) return search_short_codes(*this, workers);
-  const int grain = std::clamp(points.count / workers.count() / 8 / 128 * 128, 128, 1024);
+  const int grain = std::clamp(points.count / workers.count() / 8 / 128 * 128, 128, 2048);
   workers.for_each_range(points.count, grain, std::bind_front(JULESZ_DISPATCH(search_tiles, workers), *this));
 }
 

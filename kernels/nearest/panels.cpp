@@ -98,6 +98,41 @@ void fill_panel(std::span<const CentreCode> codes, const Panels& panels, int ind
   }
 }
 
+void coarsen_panel(std::span<const CentreCode> codes, const Panels& panels, int index) {
+  const int terms = 4 * panels.quads;
+  std::int32_t squared_half_length = 0;
+  std::int32_t squared_length = 0;
+  int largest = 0;
+  for (const CentreCode& code : codes) {
+    std::int32_t first_half = 0;
+    for (int i = 0; i < terms; ++i) {
+      first_half += (i & 2) == 0 ? code.values[i] * code.values[i] : 0;
+      largest = std::max(largest, std::abs(code.values[i]));
+    }
+    squared_half_length = std::max({squared_half_length, first_half, code.squared_length - first_half});
+    squared_length = std::max(squared_length, code.squared_length);
+  }
+  const int step = coarse_step(squared_half_length, largest, kCoarseOffset, terms);
+
+  auto* bytes = reinterpret_cast<std::uint8_t*>(panels.coarse_codes(index));
+  std::fill_n(bytes, terms * kPanelCentres, kCoarseOffset);
+  std::fill(panels.row(index, 0), panels.row(index + 1, 0), 0);
+  std::int32_t worst = 0;
+  for (int slot = 0; const CentreCode& code : codes) {
+    std::copy_n(code.values, panels.pitch, panels.row(index, slot));
+    std::int32_t squared_error = 0;
+    for (int i = 0; i < terms; ++i) {
+      const int value =
+          round_within(static_cast<float>(code.values[i]) / static_cast<float>(step), -kCoarseOffset, kCoarseOffset);
+      bytes[(i / 4 * kPanelCentres + slot) * 4 + i % 4] = static_cast<std::uint8_t>(value + kCoarseOffset);
+      squared_error += (code.values[i] - value * step) * (code.values[i] - value * step);
+    }
+    worst = std::max(worst, squared_error);
+    ++slot;
+  }
+  panels[index].coarse = {step, std::sqrt(static_cast<float>(squared_length)), std::sqrt(static_cast<float>(worst))};
+}
+
 }  // namespace
 
 SearchBytes::Answer SearchBytes::answer(const Workers& /*workers*/) const {
@@ -128,7 +163,9 @@ void IndexCentres::run(const Workers& workers) const {
   workers.for_each_range(panels.count, grain, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t panel = begin; panel < end; ++panel) {
       const auto rest = std::span(codes).subspan(panel * kPanelCentres);
-      fill_panel(rest.first(std::min<std::size_t>(rest.size(), kPanelCentres)), panels, static_cast<int>(panel));
+      const auto own = rest.first(std::min<std::size_t>(rest.size(), kPanelCentres));
+      fill_panel(own, panels, static_cast<int>(panel));
+      if (panels.quads > 0) coarsen_panel(own, panels, static_cast<int>(panel));
     }
   });
 }

@@ -20,6 +20,25 @@ struct Place {
   float away;
 };
 
+/// A code again in 8 bits, which multiply twice as fast: it is near `step` times its coarse code.
+struct Coarsening {
+  std::int32_t step;
+  float length;  ///< Of the code.
+  float error;   ///< The distance between the two.
+};
+
+/// Centres' coarse codes are within this of zero and are stored with it added, and points' are within twice as much.
+/// So a sum of two products fits in 16 bits.
+inline constexpr int kCoarseOffset = 64;
+
+/// Dimensions 0 and 1 of every four make one half of a code, and the rest the other. Coarse halves are no longer than
+/// 181, so that their products fit in 16 bits as well.
+JULESZ_RULE int coarse_step(std::int32_t squared_half_length, int largest, int limit, int dimensions) {
+  const float length = 180 - std::sqrt(static_cast<float>(dimensions + 2) / 8);
+  return larger(static_cast<int>(std::sqrt(static_cast<float>(squared_half_length)) / length), largest / (limit - 1)) +
+         1;
+}
+
 struct alignas(64) Panel {
   std::int32_t biases[kPanelCentres];  ///< Minus half a code's squared length, or `kNoScore` for padding.
   std::int32_t owners[kPanelCentres];
@@ -28,6 +47,7 @@ struct alignas(64) Panel {
   std::uint64_t clamped;
   Place low;
   Place high;
+  Coarsening coarse;  ///< One step serves all its centres. The rest are their greatest.
 };
 
 struct alignas(64) CodeScale {
@@ -47,12 +67,14 @@ struct Panels {
   int count;
   int pitch;  ///< Of a row of codes.
   int pairs;
+  int quads;  ///< Of a coarse code. There is none where it would save too little or rule out too few.
   std::byte* memory;
 
   Panels(int centres, int dimensions, const void* index)
       : count(ceil_div(centres, kPanelCentres)),
         pitch(round_up(dimensions, kCodeGroup)),
         pairs(ceil_div(dimensions, 2)),
+        quads(dimensions >= 32 && dimensions <= 512 && count > 1 ? ceil_div(dimensions, 4) : 0),
         memory(static_cast<std::byte*>(const_cast<void*>(index))) {}
 
   [[nodiscard]] CodeScale& scale() const { return *reinterpret_cast<CodeScale*>(memory); }
@@ -63,10 +85,17 @@ struct Panels {
   [[nodiscard]] Pair* codes(std::int64_t panel) const {
     return reinterpret_cast<Pair*>(&(*this)[count]) + panel * pairs * kPanelCentres;
   }
+  /// For each four dimensions, those bytes of each centre.
+  [[nodiscard]] Pair* coarse_codes(std::int64_t panel) const { return codes(count) + panel * quads * kPanelCentres; }
+  /// Beside coarse codes, each centre's code as a row.
+  [[nodiscard]] std::int16_t* row(std::int64_t panel, int slot) const {
+    return reinterpret_cast<std::int16_t*>(coarse_codes(count)) + (panel * kPanelCentres + slot) * pitch;
+  }
 
   [[nodiscard]] std::size_t bytes() const {
+    const std::size_t words = pairs + (quads > 0 ? quads + pitch / 2 : 0);
     return sizeof(CodeScale) + pitch * (sizeof(float) + sizeof(std::int16_t)) +
-           count * (sizeof(Panel) + sizeof(Pair) * pairs * kPanelCentres);
+           count * (sizeof(Panel) + sizeof(Pair) * words * kPanelCentres);
   }
 };
 

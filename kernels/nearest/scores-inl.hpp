@@ -6,8 +6,7 @@
 #define JULESZ_SCORES_INL
 #endif
 
-#include "kernels/common/pair_product-inl.hpp"
-#include "kernels/nearest/panels.hpp"
+#include "kernels/nearest/products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace julesz::HWY_NAMESPACE {
@@ -16,80 +15,75 @@ namespace julesz::HWY_NAMESPACE {
 struct PanelVisits {
   const Panel& panel;
   const Pair* centres;
-  int pairs;
+  int words;          ///< Of a code.
   const Pair* codes;  ///< The tile's.
-  int pair_pitch;
+  int word_pitch;
+  const CoarsePoint* coarsenings;  ///< The tile's, which only a coarse product reads.
   const std::int32_t* points;
   int count;
   std::int32_t* scores;      ///< `kPanelCentres` for each visit.
-  std::int32_t* lane_bests;  ///< A vector for each point of the tile, which is raised to its scores.
+  std::int32_t* lane_bests;  ///< A vector for each point of the tile, raised to what its scores surely reach.
 };
 
-template <bool kFused>
-HWY_INLINE void accumulate(WordVector& sums, WordVector centres, WordVector point) {
-#if HWY_TARGET == HWY_AVX3
-  // Highway 1.0 does not offer this instruction.
-  if constexpr (kFused) {
-    asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(centres.raw), "v"(point.raw));
-    return;
-  }
-#endif
-  const hn::Repartition<std::int16_t, Words> values;
-  sums = add_pair_products(sums, hn::BitCast(values, centres), hn::BitCast(values, point));
-}
-
-template <bool kFused, int kRows>
+template <class Product, int kRows>
 HWY_INLINE void score_rows(const PanelVisits& visits, int first) {
   constexpr int kVectors = kSumRegisters / 4;
   const Pair* rows[kRows];
-  for (int row = 0; row < kRows; ++row) rows[row] = visits.codes + visits.points[first + row] * visits.pair_pitch;
+  Product products[kRows];
+  for (int row = 0; row < kRows; ++row) {
+    rows[row] = visits.codes + visits.points[first + row] * visits.word_pitch;
+    products[row].prepare(visits.panel, visits.coarsenings + visits.points[first + row]);
+  }
   for (int column = 0; column < kPanelCentres; column += kVectors * kVectorWords) {
+    const std::int32_t* biases = visits.panel.biases + column;
     WordVector sums[kRows][kVectors];
     JULESZ_UNROLL
     for (int i = 0; i < kRows * kVectors; ++i) {
-      sums[i / kVectors][i % kVectors] = hn::Load(Words(), visits.panel.biases + column + i % kVectors * kVectorWords);
+      sums[i / kVectors][i % kVectors] = products[i / kVectors].start(biases + i % kVectors * kVectorWords);
     }
     const Pair* centres = visits.centres + column;
-    std::ptrdiff_t pair = 0;
+    std::ptrdiff_t word = 0;
     do {
       WordVector columns[kVectors];
       JULESZ_UNROLL
       for (int v = 0; v < kVectors; ++v) columns[v] = hn::Load(Words(), centres + v * kVectorWords);
       JULESZ_UNROLL
       for (int row = 0; row < kRows; ++row) {
-        const WordVector point = hn::Set(Words(), rows[row][pair]);
+        const WordVector point = hn::Set(Words(), rows[row][word]);
         JULESZ_UNROLL
-        for (int v = 0; v < kVectors; ++v) accumulate<kFused>(sums[row][v], columns[v], point);
+        for (int v = 0; v < kVectors; ++v) Product::add(sums[row][v], columns[v], point);
       }
       centres += kPanelCentres;
-    } while (++pair < visits.pairs);
+    } while (++word < visits.words);
     JULESZ_UNROLL
     for (int row = 0; row < kRows; ++row) {
       std::int32_t* lane_best = visits.lane_bests + visits.points[first + row] * kVectorWords;
-      WordVector best = hn::LoadU(Words(), lane_best);
+      WordVector best = hn::Set(Words(), kNoScore);
       JULESZ_UNROLL
       for (int v = 0; v < kVectors; ++v) {
-        hn::StoreU(sums[row][v], Words(), visits.scores + (first + row) * kPanelCentres + column + v * kVectorWords);
-        best = hn::Max(best, sums[row][v]);
+        const WordVector scores = products[row].finish(sums[row][v], biases + v * kVectorWords);
+        hn::StoreU(scores, Words(), visits.scores + (first + row) * kPanelCentres + column + v * kVectorWords);
+        best = v == 0 ? scores : hn::Max(best, scores);
       }
-      hn::StoreU(best, Words(), lane_best);
+      hn::StoreU(hn::Max(hn::LoadU(Words(), lane_best), products[row].less_doubt(best)), Words(), lane_best);
     }
   }
 }
 
-template <bool kFused>
+template <class Product>
 HWY_NOINLINE void score_visits_with(const PanelVisits visits) {
   int first = 0;
-  for (; first + 4 <= visits.count; first += 4) score_rows<kFused, 4>(visits, first);
-  if (first + 2 <= visits.count) score_rows<kFused, 2>(visits, first);
-  if (visits.count % 2 != 0) score_rows<kFused, 1>(visits, visits.count - 1);
+  for (; first + 4 <= visits.count; first += 4) score_rows<Product, 4>(visits, first);
+  if (first + 2 <= visits.count) score_rows<Product, 2>(visits, first);
+  if (visits.count % 2 != 0) score_rows<Product, 1>(visits, visits.count - 1);
 }
 
-inline void score_visits(const PanelVisits& visits) {
+template <template <bool> class Product>
+void score_visits(const PanelVisits& visits) {
 #if HWY_TARGET == HWY_AVX3
-  if (__builtin_cpu_supports("avx512vnni")) return score_visits_with<true>(visits);
+  if (__builtin_cpu_supports("avx512vnni")) return score_visits_with<Product<true>>(visits);
 #endif
-  score_visits_with<false>(visits);
+  score_visits_with<Product<false>>(visits);
 }
 
 /// A bit for each of a visit's scores that is above `floor`.

@@ -57,6 +57,22 @@ TEST_P(NearestCentres, DifferencesFarBelowTheRoundingAreSettled) {
   }
 }
 
+TEST_P(NearestCentres, CodesThatFillTheirRangeDoNotWrap) {
+  // Points that are centres or their opposites give the largest products. The weight lies evenly, in one half of a
+  // coarse code, or in a few values.
+  for (const int dimensions : {33, 128, 512}) {
+    for (const auto& [period, kept] : {std::pair{1, 1}, {4, 2}, {64, 2}}) {
+      auto centres = normal_values(150 * dimensions, 2);
+      for (int i = 0; float& value : centres) {
+        value = value / 64 + (i++ % dimensions % period < kept ? std::copysign(1.0F, value) : 0);
+      }
+      std::vector<float> points(centres.begin(), centres.begin() + 40 * dimensions);
+      for (float& value : std::span(points).first(20 * dimensions)) value = -value;
+      expect_brute_force(points, centres, dimensions, {1});
+    }
+  }
+}
+
 TEST_P(NearestCentres, ScaleOffsetAndOutliersChangeNothing) {
   for (const auto& [mean, deviation] : {std::pair{0.0F, 1e-30F}, {0.0F, 1e28F}, {1e6F, 1.0F}, {0.0F, 1e-42F}}) {
     expect_brute_force(normal_values(50 * 6, 1, mean, deviation), normal_values(140 * 6, 2, mean, deviation), 6);
@@ -68,6 +84,13 @@ TEST_P(NearestCentres, ScaleOffsetAndOutliersChangeNothing) {
     centres[i * 36] = std::pow(10.0F, i + 1.2F);
   }
   expect_brute_force(points, centres, 4);
+  points = normal_values(60 * 40, 1);
+  centres = normal_values(400 * 40, 2);
+  for (int i = 0; i < 6; ++i) {
+    points[i * 41] = std::pow(10.0F, i + 1.0F);
+    centres[i * 41] = std::pow(10.0F, i + 1.2F);
+  }
+  expect_brute_force(points, centres, 40);
 }
 
 }  // namespace
