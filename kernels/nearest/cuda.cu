@@ -21,6 +21,7 @@ __global__ void index_kernel(const HalfIndex job) {
   const int chunk = centre / kChunkCentres;
   RoundedTerms sums;
   double squared_length = 0;
+  float unclamped = 0;
   for (int step = 0; step < stages.slabs * stages.slab_steps; ++step) {
     float values[kThreadTerms] = {};
 #pragma unroll
@@ -29,7 +30,9 @@ __global__ void index_kernel(const HalfIndex job) {
       const float origin = term < job.centres.dimensions ? job.origin[term] : 0;
       if (centre == 0) stages.origin()[term] = origin;
       if (centre >= job.centres.count || term >= job.centres.dimensions) continue;
-      values[i] = clamped((job.centres.row<float>(centre)[term] - origin) * job.scale, -kLargestHalf, kLargestHalf);
+      const float value = (job.centres.row<float>(centre)[term] - origin) * job.scale;
+      unclamped = fmaf(value, value, unclamped);
+      values[i] = clamped(value, -kLargestHalf, kLargestHalf);
     }
     uint4* stage = stages.stage(std::int64_t{chunk} * stages.slabs + step / stages.slab_steps);
     stage[Stages::words_for(step % stages.slab_steps) + threadIdx.x] = sums.round(values);
@@ -38,6 +41,7 @@ __global__ void index_kernel(const HalfIndex job) {
   }
   squared_length = sum_over_quad(squared_length);
   const float error = 1.01F * sqrtf(sum_over_quad(sums.squared_error));
+  const float length = 1.01F * sqrtf(sum_over_quad(unclamped));
   if (member_of_quad() != 0) return;
   for (int slab = 0; slab < stages.slabs; ++slab) {
     reinterpret_cast<float*>(stages.stage(std::int64_t{chunk} * stages.slabs + slab))[centre % kChunkCentres] =
@@ -45,6 +49,7 @@ __global__ void index_kernel(const HalfIndex job) {
   }
   stages.scale()->scale = job.scale;
   atomicMax(reinterpret_cast<int*>(&stages.scale()->centre_error), __float_as_int(error));
+  atomicMax(reinterpret_cast<int*>(&stages.scale()->centre_length), __float_as_int(length));
 }
 
 /// Its candidates follow it in memory.
@@ -78,12 +83,17 @@ struct Search : FindNearest {
     const float point_error = 1.01F * sqrtf(sums.squared_error);
     const float length = sqrtf(squared_length);
     const float squared_distance = fmaxf(squared_length - 2 * score, 0);
+    const float centre_length = stages.scale()->centre_length;
     // Bounds the lengths of the point and of any contender, added together.
-    const float extent = 1.125F * (2 * length + sqrtf(squared_distance) + 2 * point_error) + 1e-3F;
+    const float extent =
+        1.125F * (length + fminf(length + sqrtf(squared_distance), centre_length) + 2 * point_error) + 1e-3F;
     // Tensor cores truncate each of their 16 terms, and a score's last bits may hold its slot.
     const float sum_error = static_cast<float>(stages.terms() / 8 + 6) * 0x1p-20F * extent * extent;
     const float centre_error = fminf(stages.scale()->centre_error, 0x1.01p-11F * (extent - length) + 1e-5F);
-    const float reach = sqrtf(squared_distance + sum_error) + 2 * (point_error + centre_error) + 0x1p-21F * extent;
+    const float known = sqrtf(squared_distance + sum_error) + centre_error;
+    // The point's error changes the gap between two squared distances only by its part along the line of the centres.
+    const float further = fminf(known + 2 * point_error, sqrtf(known * known + 4 * point_error * centre_length));
+    const float reach = further + centre_error + 0x1p-21F * extent;
     // Past this, a contender may have been clamped or the point may have overflowed.
     return extent < kLargestHalf ? (squared_length - reach * reach - sum_error) / 2 : -INFINITY;
   }

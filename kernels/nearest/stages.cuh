@@ -18,7 +18,8 @@ inline constexpr float kPaddingScore = -1e30F;
 
 struct alignas(16) HalfScale {
   float scale;
-  float centre_error;  ///< The furthest that rounding moved a centre.
+  float centre_error;   ///< The furthest that rounding moved a centre.
+  float centre_length;  ///< Of the longest, before it was clamped.
 };
 
 /// A stage has a chunk's biases and then, for each step and tile of one slab of dimensions, a `uint4` for each lane.
