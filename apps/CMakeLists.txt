@@ -4,6 +4,9 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 # A subcommand registers itself, so listing its file here is all that it needs.
 set(commands
+  commands/cluster.cpp
+  commands/cluster/options.cpp
+  commands/cluster/report.cpp
   commands/devices.cpp
   commands/lattice.cpp
   commands/lattice/checkpoints.cpp

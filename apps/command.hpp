@@ -24,23 +24,31 @@ struct Command {
 struct Help {
   const char* group;
   const char* names;
-  const char* value;
+  const char* value;  ///< Null for a flag.
   const char* description;
 };
+
+inline void add_from_table(CLI::App& parser, std::span<const Help> options) {
+  for (const Help& option : options) {
+    CLI::Option* const added = option.value != nullptr ? parser.add_option(option.names)->option_text(option.value)
+                                                       : parser.add_flag(option.names)->disable_flag_override();
+    added->description(option.description)->group(option.group);
+  }
+}
+
+inline GivenOptions given_options(const CLI::App& parser) {
+  GivenOptions given;
+  for (const CLI::Option* option : parser.get_options()) {
+    if (option->count() > 0) given[option->get_name()] = option->results().back();
+  }
+  return given;
+}
 
 /// For a subcommand that parses the text of its options itself.
 inline Action define_from_table(CLI::App& parser, std::span<const Help> options,
                                 Report (*run)(const GivenOptions&, const Invocation&)) {
-  for (const Help& option : options) {
-    parser.add_option(option.names)->description(option.description)->option_text(option.value)->group(option.group);
-  }
-  return [&parser, run](const Invocation& invocation) {
-    GivenOptions given;
-    for (const CLI::Option* option : parser.get_options()) {
-      if (option->count() > 0) given[option->get_name()] = option->results().back();
-    }
-    return run(given, invocation);
-  };
+  add_from_table(parser, options);
+  return [&parser, run](const Invocation& invocation) { return run(given_options(parser), invocation); };
 }
 
 /// Every subcommand, by name.

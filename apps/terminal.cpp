@@ -1,6 +1,5 @@
 #include "apps/terminal.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,19 +13,20 @@ std::string one_line(std::string_view text) {
   return quoted.substr(1, quoted.size() - 2);
 }
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0 ? dup(STDERR_FILENO) : -1) {}
 
 ProgressBar::~ProgressBar() {
-  if (percent_shown_ >= 0) std::fputs("\r\x1b[K", stderr);
+  if (percent_shown_ >= 0) dprintf(terminal_, "\r\x1b[K");
+  if (terminal_ >= 0) close(terminal_);
 }
 
 void ProgressBar::show(double share_done) {
   constexpr int kWidth = 30;
   const int percent = std::clamp(static_cast<int>(share_done * 100), 0, 100);
-  if (!on_terminal_ || percent == percent_shown_) return;
+  if (terminal_ < 0 || percent == percent_shown_) return;
   percent_shown_ = percent;
   const std::string filled(percent * kWidth / 100, '#');
-  std::fputs(fmt::format("\r[{:<{}}] {:3}%", filled, kWidth, percent).c_str(), stderr);
+  dprintf(terminal_, "\r[%-*s] %3d%%", kWidth, filled.c_str(), percent);
 }
 
 }  // namespace julesz::app

@@ -19,7 +19,7 @@ class ProgressBar {
   void show(double share_done);
 
  private:
-  bool on_terminal_;
+  int terminal_;  ///< Its own copy of stderr, which a CodecScope does not mute; or -1.
   int percent_shown_ = -1;
 };
 

@@ -6,6 +6,19 @@ find_package(ZLIB REQUIRED)
 
 add_library(julesz_io STATIC
   checkpoint.cpp
+  clusters/folder.cpp
+  clusters/image_list.cpp
+  clusters/map.cpp
+  clusters/mapped_file.cpp
+  clusters/model_file.cpp
+  clusters/open_images.cpp
+  clusters/open_matrix.cpp
+  clusters/page.cpp
+  clusters/palette.cpp
+  clusters/render.cpp
+  clusters/sheets.cpp
+  clusters/table.cpp
+  clusters/tiles.cpp
   decoding_plan.cpp
   disparities.cpp
   encode_image.cpp

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <fstream>
 #include <limits>
 
 #include "io/file_errors.hpp"
 #include "io/npy_header.hpp"
+#include "io/npy_values.hpp"
 #include "io/write_file.hpp"
 #include "runtime/host_memory.hpp"
 
@@ -21,48 +21,17 @@ constexpr std::int64_t kValuesPerPiece = 1 << 16;
 template <class T>
 constexpr char kKind = std::is_integral_v<T> ? 'i' : 'f';
 
-double from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31;
-  const int fraction = bits & 1023;
-  const double size = exponent == 31  ? (fraction == 0 ? HUGE_VAL : NAN)
-                      : exponent == 0 ? std::ldexp(fraction, -24)
-                                      : std::ldexp(1024 + fraction, exponent - 25);
-  return bits >> 15 != 0 ? -size : size;
-}
-
-template <class Stored>
-void widen(const char* bytes, std::span<double> values, const auto& as_number) {
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    Stored stored;
-    std::memcpy(&stored, bytes + index * sizeof(Stored), sizeof(Stored));
-    values[index] = as_number(stored);
-  }
-}
-
 /// A double holds every value of every type exactly, but for the largest integers, which are refused.
-void widen(const NpyHeader& header, char* bytes, std::span<double> values) {
-  const int size = header.value_bytes;
-  for (std::size_t index = 0; header.swapped && index < values.size(); ++index) {
-    std::reverse(bytes + index * size, bytes + (index + 1) * size);
-  }
-  const auto exactly = []<class Stored>(Stored stored) {
-    const auto value = static_cast<double>(stored);
-    if (std::is_integral_v<Stored> && sizeof(Stored) == 8 && std::abs(value) >= 0x1p53) {
-      throw InvalidArgument(fmt::format("it holds {}, which is out of range", stored));
+void widen(const NpyHeader& header, const std::byte* bytes, std::span<double> values) {
+  with_npy_values(header, bytes, [&](auto stored_at) {
+    for (std::int64_t index = 0; index < std::ssize(values); ++index) {
+      const auto stored = stored_at(index);
+      values[index] = static_cast<double>(stored);
+      if (std::is_integral_v<decltype(stored)> && sizeof(stored) == 8 && std::abs(values[index]) >= 0x1p53) {
+        throw InvalidArgument(fmt::format("it holds {}, which is out of range", stored));
+      }
     }
-    return value;
-  };
-  const auto integers = [&]<class Signed>(Signed) {
-    header.kind == 'i' ? widen<Signed>(bytes, values, exactly)
-                       : widen<std::make_unsigned_t<Signed>>(bytes, values, exactly);
-  };
-  if (header.kind == 'b') return widen<char>(bytes, values, [](char byte) { return byte != 0; });
-  if (header.kind == 'f') {
-    if (size == 2) return widen<std::uint16_t>(bytes, values, from_half);
-    return size == 4 ? widen<float>(bytes, values, exactly) : widen<double>(bytes, values, exactly);
-  }
-  if (size <= 2) return size == 1 ? integers(std::int8_t{}) : integers(std::int16_t{});
-  return size == 4 ? integers(std::int32_t{}) : integers(std::int64_t{});
+  });
 }
 
 /// Why `value` cannot become a `T`, or null if it can.
@@ -132,7 +101,7 @@ void read_values(const fs::path& path, const NpyHeader& header, const NpyReadOpt
     }
     if (as_stored) continue;
     wide.resize(count);
-    widen(header, bytes.data(), wide);
+    widen(header, std::as_bytes(std::span(bytes)).data(), wide);
     for (const double stored : wide) {
       const double value = stored == infinity ? HUGE_VAL : stored;
       const std::int64_t place = places.next();

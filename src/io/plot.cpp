@@ -8,6 +8,7 @@
 
 #include "io/extension.hpp"
 #include "io/file_errors.hpp"
+#include "io/markup.hpp"
 #include "io/plot_axis.hpp"
 #include "io/write_file.hpp"
 #include "julesz/errors.hpp"
@@ -33,21 +34,9 @@ const char* colour_of(const Curve& curve) {
   return kColours[static_cast<std::size_t>(curve.colour) % kColours.size()];
 }
 
-/// XML has no way to write most control characters.
-std::string escape(std::string_view text) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '&' || letter == '<' || letter == '>') {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-    }
-  }
-  return escaped;
-}
-
 std::string text_at(double x, double y, std::string_view anchor, std::string_view text, std::string_view more = "") {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'{}>{}</text>\n", x, y, anchor, more, escape(text));
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'{}>{}</text>\n", x, y, anchor, more,
+                     escape_markup(text));
 }
 
 /// The indices of the points to draw, in order. A stretch with nothing to show keeps one, for the gap.
@@ -163,7 +152,7 @@ std::string render_svg(const Figure& figure) {
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' font-family='sans-serif' "
       "font-size='12' fill='#222222' stroke-linecap='round' stroke-linejoin='round'>\n"
       "<title>{2}</title>\n<rect width='{0}' height='{1}' fill='white'/>\n",
-      columns * kCellWidth, kHeadHeight + (panels + columns - 1) / columns * kCellHeight, escape(figure.title));
+      columns * kCellWidth, kHeadHeight + (panels + columns - 1) / columns * kCellHeight, escape_markup(figure.title));
   svg += text_at(kLeft, 26, "start", figure.title, " font-size='15'") + draw_legend(figure);
   for (int index = 0; index < panels; ++index) {
     svg += fmt::format("<g transform='translate({} {})'>\n{}</g>\n", index % columns * kCellWidth + kLeft,

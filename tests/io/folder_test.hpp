@@ -31,9 +31,9 @@ class FolderTest : public ::testing::Test {
     return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
   }
 
-  static std::set<std::string> files() {
+  static std::set<std::string> files(const std::filesystem::path& folder = ".") {
     std::set<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(".")) names.insert(entry.path().filename());
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) names.insert(entry.path().filename());
     return names;
   }
 

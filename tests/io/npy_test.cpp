@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "io/folder_test.hpp"
+#include "io/npy_files.hpp"
 #include "julesz/errors.hpp"
 #include "julesz/inference_io.hpp"
 
@@ -17,22 +18,6 @@ using namespace std::string_literals;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
-
-std::string file_with(const std::string& header, const std::string& data, char version = 1) {
-  return "\x93NUMPY"s + version + '\0' + static_cast<char>(header.size()) + std::string(version == 1 ? 1 : 3, '\0') +
-         header + data;
-}
-
-std::string file_of(std::string_view type, std::string_view shape, const std::string& data, bool fortran = false) {
-  return file_with(
-      fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}  \n", type, fortran ? "True" : "False", shape),
-      data);
-}
-
-template <class T>
-std::string bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 class Npy : public FolderTest {
  protected:
@@ -53,7 +38,7 @@ TEST_F(Npy, WritesTheBytesThatNumPyWrites) {
   const std::vector<std::int32_t> values = {1, -2, 3, 4, 5, 6};
   write_npy<std::int32_t>("a.npy", values, {2, 3});
   EXPECT_EQ(contents("a.npy"), "\x93NUMPY\x01\0v\0{'descr': '<i4', 'fortran_order': False, 'shape': (2, 3), }"s +
-                                   std::string(58, ' ') + '\n' + bytes_of(values));
+                                   std::string(58, ' ') + '\n' + raw_bytes(values));
   write_npy<double>("a.npy", std::vector{0.1}, {1});
   EXPECT_THAT(contents("a.npy"), HasSubstr("'<f8', 'fortran_order': False, 'shape': (1,), }"));
   EXPECT_THROW(write_npy<std::int32_t>("b.npy", values, {2, 2}), InvalidArgument);
@@ -89,8 +74,8 @@ TEST_F(Npy, ReadsFortranOrderAcrossSeveralPieces) {
       for (int i = 0; i < 103; ++i) stored.push_back((i * 101 + j) * 7 + k);
     }
   }
-  const auto values = read<std::int32_t>(file_of("<i4", "(103, 101, 7)", bytes_of(stored), true));
-  EXPECT_TRUE(read<std::int32_t>(file_of("<i4", "(103, 101, 7)", bytes_of(stored))) == stored);
+  const auto values = read<std::int32_t>(file_of("<i4", "(103, 101, 7)", raw_bytes(stored), true));
+  EXPECT_TRUE(read<std::int32_t>(file_of("<i4", "(103, 101, 7)", raw_bytes(stored))) == stored);
   std::ranges::sort(stored);
   EXPECT_TRUE(values == stored);
   EXPECT_TRUE(read<float>(file_of("<i4", "(3, 0)", "", true)).empty());
@@ -104,8 +89,8 @@ TEST_F(Npy, ReadsEveryVersionAndOtherWritersHeaders) {
 }
 
 TEST_F(Npy, RefusesAValueThatWouldChange) {
-  const auto of_int64 = [](std::int64_t value) { return file_of("<i8", "(2,)", bytes_of<std::int64_t>({0, value})); };
-  const auto of_double = [](double value) { return file_of("<f8", "(2,)", bytes_of<double>({0, value})); };
+  const auto of_int64 = [](std::int64_t value) { return file_of("<i8", "(2,)", raw_bytes<std::int64_t>({0, value})); };
+  const auto of_double = [](double value) { return file_of("<f8", "(2,)", raw_bytes<double>({0, value})); };
   expect_refusal<std::int32_t>(of_int64(2147483648), "2147483648 at flat index 1");
   expect_refusal<double>(of_int64((std::int64_t{1} << 53) + 1), "9007199254740993");
   expect_refusal<float>(of_int64(16777217), "16777217");
@@ -142,7 +127,7 @@ class ModelFolder : public FolderTest {
     FolderTest::SetUp();
     std::vector<std::int64_t> unary(12, 5);
     unary[1] = INT32_MAX;
-    put("unary.npy", file_of("<i8", "(2, 3, 2)", bytes_of(unary)));
+    put("unary.npy", file_of("<i8", "(2, 3, 2)", raw_bytes(unary)));
     put("pairwise.npy", file_of("|b1", "(2, 2)", "\0\1\1\0"s));
   }
 
@@ -163,7 +148,7 @@ TEST_F(ModelFolder, IntegersStayIntegers) {
 }
 
 TEST_F(ModelFolder, OneFileOfFloatsMakesAllFloatsAndKeepsLabelsForbidden) {
-  put("weight_down.npy", file_of("<f8", "(1, 3)", bytes_of<double>({1, 2, 0.5})));
+  put("weight_down.npy", file_of("<f8", "(1, 3)", raw_bytes<double>({1, 2, 0.5})));
   const auto loaded = std::get<LoadedGridModel<float>>(read_grid_model("."));
   EXPECT_EQ(loaded.model.unary[0], 5);
   EXPECT_EQ(loaded.model.unary[1], kForbidden<float>);
