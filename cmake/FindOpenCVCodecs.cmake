@@ -1,5 +1,4 @@
-# Defines the target OpenCVCodecs::OpenCVCodecs, which links OpenCV's core, and OpenCVCodecs_SONAME, by which its
-# imgcodecs module is loaded at run time.
+# Defines the target OpenCVCodecs::OpenCVCodecs: OpenCV's core and imgcodecs modules.
 # Debian ships OpenCV's own CMake files only with the whole of OpenCV, which is several times larger.
 
 find_path(OpenCVCodecs_INCLUDE_DIR opencv2/imgcodecs.hpp PATH_SUFFIXES opencv4)
@@ -14,8 +13,6 @@ find_package_handle_standard_args(OpenCVCodecs
 if(OpenCVCodecs_FOUND AND NOT TARGET OpenCVCodecs::OpenCVCodecs)
   add_library(OpenCVCodecs::OpenCVCodecs INTERFACE IMPORTED)
   target_include_directories(OpenCVCodecs::OpenCVCodecs INTERFACE ${OpenCVCodecs_INCLUDE_DIR})
-  target_link_libraries(OpenCVCodecs::OpenCVCodecs INTERFACE ${OpenCVCodecs_CORE_LIBRARY} ${CMAKE_DL_LIBS})
-  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${OpenCVCodecs_IMGCODECS_LIBRARY}
-    OUTPUT_VARIABLE OpenCVCodecs_HEADERS COMMAND_ERROR_IS_FATAL ANY)
-  string(REGEX MATCH "libopencv_imgcodecs\\.so[.0-9]*" OpenCVCodecs_SONAME "${OpenCVCodecs_HEADERS}")
+  target_link_libraries(OpenCVCodecs::OpenCVCodecs
+    INTERFACE ${OpenCVCodecs_IMGCODECS_LIBRARY} ${OpenCVCodecs_CORE_LIBRARY})
 endif()

@@ -19,10 +19,8 @@ COPY scripts/install-packages scripts/packages.txt scripts/
 RUN scripts/install-packages
 COPY . .
 RUN scripts/build all -DJULESZ_TESTS=OFF -DCMAKE_UNITY_BUILD=ON
-# The libraries' packages are named differently in each release, so ask which ones the programs use. The codecs are
-# loaded at run time.
-RUN { objdump -p build/release/bin/*; objdump -p /usr/lib/*/libopencv_imgcodecs.so | sed -n 's/SONAME/NEEDED/p'; } \
-    | awk '$1 == "NEEDED" && $2 !~ /^(libcu|ld-|libstdc|libgcc_s)/ {print "*-linux-gnu/" $2}' \
+# The libraries' packages are named differently in each release, so ask which ones the programs use.
+RUN objdump -p build/release/bin/* | awk '$1 == "NEEDED" && $2 !~ /^(libcu|ld-|libstdc|libgcc_s)/ {print "*-linux-gnu/" $2}' \
     | xargs dpkg-query --search | grep -v '^diversion' | cut -d: -f1 | sort -u >/run-packages.txt
 
 FROM ${RUN_IMAGE}

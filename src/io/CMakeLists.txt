@@ -1,7 +1,6 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCVCodecs REQUIRED)
-find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -20,11 +19,9 @@ add_library(julesz_io STATIC
   clusters/sheets.cpp
   clusters/table.cpp
   clusters/tiles.cpp
-  codecs.cpp
   decoding_plan.cpp
   disparities.cpp
   encode_image.cpp
-  encode_png.cpp
   lattice_picture.cpp
   lattice_plot.cpp
   lattice_series.cpp
@@ -40,5 +37,4 @@ add_library(julesz_io STATIC
   write_uai.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
-  PRIVATE julesz_internal nlohmann_json::nlohmann_json OpenCVCodecs::OpenCVCodecs PNG::PNG TIFF::TIFF ZLIB::ZLIB)
-target_compile_definitions(julesz_io PRIVATE "JULESZ_CODECS_SONAME=\"${OpenCVCodecs_SONAME}\"")
+  PRIVATE julesz_internal nlohmann_json::nlohmann_json OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)

@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <opencv2/imgcodecs.hpp>
 #include <optional>
 
-#include "io/codecs.hpp"
-#include "io/encode_png.hpp"
 #include "io/extension.hpp"
 #include "io/file_errors.hpp"
 #include "io/matrix.hpp"
@@ -88,7 +87,8 @@ std::vector<std::uint8_t> encode_image(const fs::path& path, const ImageView& im
   if (channels > 1) swapped = copy_swapping_colours(as_matrix(image), channels);
   const ImageView stored = swapped ? ImageView(swapped->view()) : image;
 
-  // Textures hardly compress, so TIFF is left plain: LZW takes ten times as long to save a tenth.
+  // Textures hardly compress. PNG keeps OpenCV's default, run lengths on differences, since any explicit level takes
+  // twice as long to save a tenth. TIFF is left plain, since LZW takes ten times as long to save as much.
   constexpr int kUncompressed = 1;
   std::vector<int> settings;
   if (file.name == "TIFF") settings = {cv::IMWRITE_TIFF_COMPRESSION, kUncompressed};
@@ -98,9 +98,7 @@ std::vector<std::uint8_t> encode_image(const fs::path& path, const ImageView& im
   try {
     std::vector<std::uint8_t> bytes;
     bytes.reserve(room);
-    const bool encoded = file.name == "PNG" ? encode_png(stored, bytes)
-                                            : codecs().encode(file.extensions[0], as_matrix(stored), bytes, settings);
-    if (encoded) return bytes;
+    if (cv::imencode(file.extensions[0], as_matrix(stored), bytes, settings)) return bytes;
   } catch (const std::bad_alloc&) {
     throw OutOfMemory(cannot_write(path, fmt::format("not enough memory: encoding needs {}", describe_bytes(room))));
   } catch (const cv::Exception& error) {

@@ -3,7 +3,6 @@
 #include <fstream>
 #include <opencv2/core.hpp>
 
-#include "io/codecs.hpp"
 #include "io/decoding_plan.hpp"
 #include "io/file_errors.hpp"
 #include "io/matrix.hpp"
@@ -37,7 +36,7 @@ std::string read_bytes(const fs::path& path) {
 
 cv::Mat decode(const fs::path& path, std::string bytes, const DecodingPlan& plan) {
   try {
-    cv::Mat pixels = codecs().decode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), plan.flags);
+    cv::Mat pixels = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), plan.flags);
     if (!pixels.empty()) return pixels;
   } catch (const cv::Exception& error) {
     if (error.code == cv::Error::StsNoMem) throw OutOfMemory(cannot_read(path, "not enough memory"));
