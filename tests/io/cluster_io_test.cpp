@@ -128,6 +128,7 @@ TEST_F(ClusterFolder, ADamagedOrNewerModelIsRefusedWithItsCause) {
                                   {"kmeans", "pursuit", "from pursuit"},
                                   {"\"clusters\": 2", "\"clusters\": 3", "calls for (3, 4)"},
                                   {"\"side\": 2", "\"side\": 3", "'patch'"},
+                                  {"\"patch\"", "\"shape\"", "'patch'"},
                                   {"\"stride\": 2", "\"stride\": -2", "'stride'"},
                                   {"\"remove_mean\"", "\"mean\"", "'remove_mean'"},
                                   {"\"whiten\": false", "\"whiten\": true", "whitening.npy"},

@@ -9,11 +9,12 @@
 namespace julesz::testing {
 
 inline std::string file_with(const std::string& header, const std::string& data, char version = 1) {
-  return std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size()) + std::string(version == 1 ? 1 : 3, '\0') +
-         header + data;
+  return std::string("\x93NUMPY") + version + '\0' + static_cast<char>(header.size()) +
+         std::string(version == 1 ? 1 : 3, '\0') + header + data;
 }
 
-inline std::string file_of(std::string_view type, std::string_view shape, const std::string& data, bool fortran = false) {
+inline std::string file_of(std::string_view type, std::string_view shape, const std::string& data,
+                           bool fortran = false) {
   return file_with(
       fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}  \n", type, fortran ? "True" : "False", shape),
       data);

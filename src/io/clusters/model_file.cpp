@@ -96,6 +96,7 @@ SavedCentres read_folder(const fs::path& path) {
     throw InvalidArgument(cannot_read(path, "it is from pursuit, and only k-means labels points by their centres"));
   }
   require(model["method"] == "kmeans", "method");
+  for (const char* nullable : {"patch", "stride"}) require(model.contains(nullable), nullable);
 
   const fs::path centres = path.parent_path() / kCentresFile;
   SavedCentres saved = read_bare_centres(centres);
