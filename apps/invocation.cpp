@@ -36,7 +36,7 @@ Context Invocation::open_context(bool cancellable) const {
 void Invocation::print(const Report& report) const {
   if (json) {
     nlohmann::ordered_json object = {{"device", report.device}, {"seconds", report.elapsed.count()}};
-    object.update(report.details);
+    if (!report.details.is_null()) object.update(report.details);
     std::cout << object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
   } else if (!quiet) {
     std::cout << report.summary << '\n';

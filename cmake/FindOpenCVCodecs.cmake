@@ -8,7 +8,7 @@ find_library(OpenCVCodecs_IMGCODECS_LIBRARY opencv_imgcodecs)
 include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(OpenCVCodecs
   REQUIRED_VARS OpenCVCodecs_IMGCODECS_LIBRARY OpenCVCodecs_CORE_LIBRARY OpenCVCodecs_INCLUDE_DIR
-  REASON_FAILURE_MESSAGE "install libopencv-imgcodecs-dev, or set JULESZ_IO=OFF to build the engine alone")
+  REASON_FAILURE_MESSAGE "install libopencv-imgcodecs-dev, or build julesz with JULESZ_IO=OFF for the engine alone")
 
 if(OpenCVCodecs_FOUND AND NOT TARGET OpenCVCodecs::OpenCVCodecs)
   add_library(OpenCVCodecs::OpenCVCodecs INTERFACE IMPORTED)

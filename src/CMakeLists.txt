@@ -39,9 +39,9 @@ add_library(julesz STATIC
   texture/texton_matcher.cpp
   texture/texture_model.cpp)
 add_library(julesz::julesz ALIAS julesz)
-target_include_directories(julesz PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(julesz PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(julesz INTERFACE cxx_std_23)
-target_link_libraries(julesz PRIVATE julesz_internal hwy::hwy TBB::tbb)
+target_link_libraries(julesz PRIVATE $<BUILD_LOCAL_INTERFACE:julesz_internal> fmt::fmt hwy::hwy TBB::tbb)
 target_compile_definitions(julesz PRIVATE
   # Highway's emulated vectors are the "scalar" instruction set. Only the sets in instruction_sets.cpp are compiled.
   HWY_BROKEN_EMU128=0

@@ -37,4 +37,5 @@ add_library(julesz_io STATIC
   write_uai.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
-  PRIVATE julesz_internal nlohmann_json::nlohmann_json OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)
+  PRIVATE $<BUILD_LOCAL_INTERFACE:julesz_internal> $<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json>
+          OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)
