@@ -25,6 +25,7 @@ class PursuitJob final : public Job {
         picture_(draw_pebbles({side_, side_ + job.shape.frames - 1}, 1)) {
     // Each frame of a brick starts a row further down the picture.
     std::vector<ImageView> frames;
+    frames.reserve(job.shape.frames);
     for (std::int64_t frame = 0; frame < job.shape.frames; ++frame) {
       frames.push_back({static_cast<const std::byte*>(picture_.view().pixels) + frame * side_, {side_, side_}, {}});
     }

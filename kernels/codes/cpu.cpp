@@ -47,6 +47,12 @@ void round_terms(const float* HWY_RESTRICT values, int count, std::int16_t* HWY_
   for (int i = 0; i < count; ++i) out[i] = rounded_term(values[i]);
 }
 
+void pick_terms(const std::int16_t* HWY_RESTRICT terms, const std::int16_t* HWY_RESTRICT order, int count,
+                std::int16_t* HWY_RESTRICT out) {
+#pragma GCC unroll 8
+  for (int i = 0; i < count; ++i) out[i] = terms[order[i]];
+}
+
 void transform(const TransformPatches& job, int begin, int end) {
   const int side = job.side;
   const int pitch = job.pitch();
@@ -69,11 +75,9 @@ void transform(const TransformPatches& job, int begin, int end) {
       multiply(job.cosines, luma.data(), side, pitch, half.data());
       multiply(half.data(), job.cosines + area, side, pitch, whole.data());
       round_terms(whole.data(), side * pitch, &rounded[1]);
-      const auto term_at = [terms](int place) { return terms[place]; };
-      const std::int16_t* coarse_order = job.order + job.terms;
-      std::transform(job.order, coarse_order, job.coefficients + (patch * job.frames + frame) * job.terms, term_at);
+      pick_terms(terms, job.order, job.terms, job.coefficients + (patch * job.frames + frame) * job.terms);
       if (frame != key_frame(job.frames)) continue;
-      std::transform(coarse_order, coarse_order + kCoarseTerms, job.coarse + patch * kCoarseTerms, term_at);
+      pick_terms(terms, job.order + job.terms, kCoarseTerms, job.coarse + patch * kCoarseTerms);
     }
   }
 }
@@ -154,21 +158,55 @@ void count_bins(const CountBins& job, int begin, int end) {
   }
 }
 
-void measure(const MeasureLengths& job, int begin, int end) {
+template <int kCodes>
+void measure_codes(const MeasureLengths& job, std::int64_t first, std::span<const int> patches) {
   const BinCounts counts = job.counts;
-  const DotProduct dot{counts.features};
-  for (std::int64_t code = 0; code < job.codes; ++code) {
-    const std::int16_t* weights = job.weights + code * counts.features;
-    const int base = job.bases[code];
-    int* lengths = job.lengths + code * counts.count;
-    for (int patch = begin; patch < end; ++patch) {
-      lengths[patch] = counts.has(patch) ? base + dot(counts.of(patch), weights) : kNoLength;
+  const std::int16_t* weights = job.weights + first * counts.features;
+  int* HWY_RESTRICT lengths = job.lengths + first * counts.count;
+  for (const int patch : patches) {
+    const std::array sums = DotProduct{counts.features}.with_rows<kCodes>(counts.of(patch), weights);
+    JULESZ_UNROLL
+    for (std::int64_t i = 0; i < kCodes; ++i) lengths[i * counts.count + patch] = job.bases[first + i] + sums[i];
+  }
+}
+
+HWY_FLATTEN void measure(const MeasureLengths& job, int begin, int end) {
+  constexpr int kCodes = 6;
+  // The counts of this many patches stay in the nearest cache while every code passes over them.
+  constexpr int kPatches = 32;
+  for (std::int64_t code = 0; code < job.codes && job.counts.fits != nullptr; ++code) {
+    std::fill_n(job.lengths + code * job.counts.count + begin, end - begin, kNoLength);
+  }
+  while (begin < end) {
+    std::array<int, kPatches> patches;
+    std::size_t count = 0;
+    for (; begin < end && count < kPatches; ++begin) {
+      patches[count] = begin;
+      count += job.counts.has(begin) ? 1 : 0;
     }
+    int code = 0;
+    for (; code + kCodes <= job.codes; code += kCodes) measure_codes<kCodes>(job, code, {patches.data(), count});
+    for (; code < job.codes; ++code) measure_codes<1>(job, code, {patches.data(), count});
   }
 }
 
 void add_to(std::int64_t& total, std::int64_t value) {
   std::atomic_ref(total).fetch_add(value, std::memory_order_relaxed);
+}
+
+void add_counts(const BinCounts& counts, std::span<const int> patches, int* HWY_RESTRICT sums) {
+  // This many counts can be added before they are widened, as no band holds half of a patch's 8192 terms.
+  constexpr std::size_t kNarrow = 8;
+  for (; patches.size() >= kNarrow; patches = patches.subspan(kNarrow)) {
+    const std::int16_t* rows[kNarrow];
+    for (std::size_t row = 0; row < kNarrow; ++row) rows[row] = counts.of(patches[row]);
+    for (int i = 0, features = counts.features; i < features; ++i) {
+      std::int16_t sum = 0;
+      for (const std::int16_t* row : rows) sum = static_cast<std::int16_t>(sum + row[i]);
+      sums[i] += sum;
+    }
+  }
+  for (const int patch : patches) add_multiple(counts.of(patch), 1, counts.features, sums);
 }
 
 void tally(const TallyWins& job, int begin, int end) {
@@ -184,11 +222,9 @@ void tally(const TallyWins& job, int begin, int end) {
     }
     if (wins == 0) continue;
     std::int64_t saved = 0;
+    for (const int patch : std::span(won).first(wins)) saved += job.bars[patch] - lengths[patch];
     std::ranges::fill(sums, 0);
-    for (const int patch : std::span(won).first(wins)) {
-      saved += job.bars[patch] - lengths[patch];
-      add_multiple(job.counts.of(patch), 1, features, sums.data());
-    }
+    add_counts(job.counts, std::span(won).first(wins), sums.data());
     std::int64_t* totals = job.totals + code * (TallyWins::kCounts + features);
     add_to(totals[TallyWins::kWins], wins);
     add_to(totals[TallyWins::kSaved], saved);

@@ -8,42 +8,52 @@ __device__ void add_to(std::int64_t& total, std::int64_t value) {
   if (value != 0) atomicAdd(reinterpret_cast<unsigned long long*>(&total), static_cast<unsigned long long>(value));
 }
 
-/// One value of the product of two square matrices, summed in the order of its terms.
-__device__ float product_at(const float* left, const float* right, int side, int pitch, int place) {
-  const float* row = left + place / pitch * pitch;
-  const float* column = right + place % pitch;
-  float sum = 0;
-  for (int term = 0; term < side; ++term) sum += row[term] * column[term * pitch];
-  return sum;
+/// The block's product of two padded square matrices, with each sum in the order of its terms. A thread takes four
+/// neighbouring columns.
+__device__ void multiply(const float* left, const float* right, int side, int pitch, float* out) {
+  const int quads = pitch / 4;
+  for (int i = threadIdx.x; i < side * quads; i += blockDim.x) {
+    const float* row = left + i / quads * pitch;
+    const float4* columns = reinterpret_cast<const float4*>(right) + i % quads;
+    float4 sum{};
+#pragma unroll 4
+    for (int term = 0; term < side; ++term) {
+      const float factor = row[term];
+      const float4 values = columns[term * quads];
+      sum = {sum.x + factor * values.x, sum.y + factor * values.y, sum.z + factor * values.z,
+             sum.w + factor * values.w};
+    }
+    reinterpret_cast<float4*>(out)[i] = sum;
+  }
+  __syncthreads();
 }
 
 // A block takes one frame of one patch.
 template <class Value, int kChannels>
 __global__ void __launch_bounds__(kBlockThreads) transform_kernel(const TransformPatches job) {
-  extern __shared__ float planes[];
+  extern __shared__ float4 planes[];
   const int side = job.side;
   const int pitch = job.pitch();
-  float* luma = planes;
-  float* half = planes + side * pitch;
+  auto* plane = reinterpret_cast<float*>(planes);
+  float* half = plane + side * pitch;
   const std::int64_t patch = blockIdx.x;
   const int frame = blockIdx.y;
   const Value* pixels = job.rows.row<Value>(patch) + frame * side * side * kChannels;
-  for (int i = threadIdx.x; i < side * side; i += blockDim.x) {
-    luma[i / side * pitch + i % side] = luma_of<kChannels>(pixels + i * kChannels, job.scale);
+  for (int row = threadIdx.x / kCosinePitchUnit; row < side; row += blockDim.x / kCosinePitchUnit) {
+    for (int column = threadIdx.x % kCosinePitchUnit; column < pitch; column += kCosinePitchUnit) {
+      plane[row * pitch + column] =
+          column < side ? luma_of<kChannels>(pixels + (row * side + column) * kChannels, job.scale) : 0;
+    }
   }
   __syncthreads();
-  for (int i = threadIdx.x; i < side * side; i += blockDim.x) {
-    const int place = i / side * pitch + i % side;
-    half[place] = product_at(job.cosines, luma, side, pitch, place);
-  }
-  __syncthreads();
-  const int terms = job.terms + (frame == key_frame(job.frames) ? kCoarseTerms : 0);
-  for (int i = threadIdx.x; i < terms; i += blockDim.x) {
-    const int place = job.order[i];
-    std::int16_t& term = i < job.terms ? job.coefficients[(patch * job.frames + frame) * job.terms + i]
-                                       : job.coarse[patch * kCoarseTerms + i - job.terms];
-    term = place == kNoTerm ? 0 : rounded_term(product_at(half, job.cosines + pitch * pitch, side, pitch, place));
-  }
+  multiply(job.cosines, plane, side, pitch, half);
+  multiply(half, job.cosines + pitch * pitch, side, pitch, plane);
+  const auto pick = [&](const std::int16_t* order, int count, std::int16_t* out) {
+    for (int i = threadIdx.x; i < count; i += blockDim.x)
+      out[i] = order[i] == kNoTerm ? 0 : rounded_term(plane[order[i]]);
+  };
+  pick(job.order, job.terms, job.coefficients + (patch * job.frames + frame) * job.terms);
+  if (frame == key_frame(job.frames)) pick(job.order + job.terms, kCoarseTerms, job.coarse + patch * kCoarseTerms);
 }
 
 constexpr int kMaxFeatures = kMaxTemporalBands * kSpatialBands * kMagnitudeBins;
@@ -207,7 +217,7 @@ __global__ void __launch_bounds__(kBlockThreads) choose_kernel(const ChooseCodes
 
 void TransformPatches::run(Stream stream) const {
   const LaunchShape shape{.blocks = dim3(rows.count, frames),
-                          .threads = smaller(terms, kBlockThreads),
+                          .threads = smaller(round_up(side * pitch() / 4, kWarp), kBlockThreads),
                           .shared_bytes = 2 * side * pitch() * static_cast<int>(sizeof(float))};
   with_value_type(rows, [&]<class Value>(Value) {
     launch(stream, channels == 1 ? transform_kernel<Value, 1> : transform_kernel<Value, 3>, shape, *this);

@@ -45,10 +45,9 @@ std::int64_t Coder::transformed_bytes(const Bands& bands) {
 
 std::int64_t Coder::counted_bytes(const Bands& bands) { return bands.features() * sizeof(std::int16_t) + sizeof(Fit); }
 
-Transformed Coder::transform(const Rows& rows) const {
-  const std::int64_t count = rows.count;
-  Transformed patches{rows.count, scheduler_.allocate<std::int16_t>(count * bands_.frames * bands_.terms),
-                      scheduler_.allocate<std::int16_t>(count * kCoarseTerms)};
+Transformed Coder::transform(const Rows& rows, std::int64_t room) const {
+  Transformed patches{rows.count, room, scheduler_.allocate<std::int16_t>(room * bands_.frames * bands_.terms),
+                      scheduler_.allocate<std::int16_t>(room * kCoarseTerms)};
   scheduler_.enqueue(TransformPatches{rows, bands_.side, channels_, bands_.frames, scale_, cosines_.data(),
                                       order_.data(), bands_.terms, patches.terms.data(), patches.coarse.data()});
   return patches;
@@ -58,9 +57,9 @@ Counted Coder::count(const Transformed& patches, int count, const HeldDictionary
   const Dictionary& host = *dictionary.host;
   const Coefficients terms{patches.terms.data(), count, bands_.frames, bands_.terms};
   const BasisGrid grid = host.grid(dictionary.bases.data(), dictionary.contrasts.data());
-  Counted counted{.memory = scheduler_.allocate<std::int16_t>(std::int64_t{count} * bands_.features())};
+  Counted counted{.memory = scheduler_.allocate<std::int16_t>(patches.room * bands_.features())};
   if (host.rank > 0) {
-    counted.fits = scheduler_.allocate<Fit>(count);
+    counted.fits = scheduler_.allocate<Fit>(patches.room);
     if (!host.starts.empty()) {
       scheduler_.enqueue(FindStarts{patches.coarse.data(), count, dictionary.coarse_bases.data(),
                                     static_cast<int>(host.coarse_bases.size() / kCoarseTerms), host.rank,

@@ -26,6 +26,7 @@ struct HeldCodes {
 
 struct Transformed {
   int count = 0;
+  std::int64_t room = 0;  ///< The patches that its buffers, and those counted from it, can hold.
   Buffer<std::int16_t> terms;
   Buffer<std::int16_t> coarse;
 };
@@ -49,7 +50,8 @@ class Coder {
   [[nodiscard]] Scheduler& scheduler() const { return scheduler_; }
   [[nodiscard]] const Bands& bands() const { return bands_; }
 
-  [[nodiscard]] Transformed transform(const Rows& rows) const;
+  /// The pool reuses only buffers of equal size, so give every batch of a pass the same `room`.
+  [[nodiscard]] Transformed transform(const Rows& rows, std::int64_t room) const;
   /// Of the first `count` patches.
   [[nodiscard]] Counted count(const Transformed& patches, int count, const HeldDictionary& dictionary) const;
   /// Writes a row of `counts.count` lengths for each code.

@@ -53,7 +53,7 @@ ChosenCodes label_all(Feed& feed, const Coder& coder, std::span<const Code> code
   ChosenCodes result{.labels = std::vector<std::int32_t>(feed.count())};
   PerPoint<std::int32_t> labels(scheduler, result.labels);
   feed.for_each_batch([&](std::int64_t first, const Rows& batch) {
-    const Transformed patches = coder.transform(batch);
+    const Transformed patches = coder.transform(batch, feed.batch_rows());
     for (const Group& group : groups) {
       coder.measure(coder.count(patches, batch.count, group.dictionary).counts, group.codes,
                     lengths.data() + std::int64_t{group.first_row} * batch.count);

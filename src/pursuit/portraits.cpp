@@ -19,15 +19,23 @@ double mean_over(std::span<const int> patches, const Measure& measure) {
   return patches.empty() ? 0 : sum / static_cast<double>(patches.size());
 }
 
-/// Of the members that belong most clearly, those whose lengths are nearest to the mean, as a typical set's are.
-std::vector<int> typical_members(std::vector<int> members, std::span<const int> lengths, std::span<const int> rivals) {
-  const double mean = mean_over(members, [&](int patch) { return lengths[patch]; });
-  std::ranges::stable_sort(members, {}, [&](int patch) { return lengths[patch] - rivals[patch]; });
-  const std::size_t kept = std::min<std::size_t>(members.size(), kKeptMembers);
-  members.resize(std::max(kept, members.size() / 4));
-  std::ranges::stable_sort(members, {}, [&](int patch) { return std::abs(lengths[patch] - mean); });
-  members.resize(kept);
-  return members;
+/// Of the members that belong most clearly, those that are nearest to the cluster's mean histograms. Distance is told
+/// by their lengths under the textures' codes, which are linear in the histograms.
+std::vector<int> typical_members(std::span<const int> members, std::span<const Learned> learned, std::size_t index) {
+  const std::vector rivals = shortest_without(learned, index);
+  std::vector<double> distances(rivals.size());
+  for (const Learned& other : learned) {
+    if (other.code.dictionary->rank > 0) continue;
+    const double mean = mean_over(members, [&](int patch) { return other.lengths[patch]; });
+    for (const int patch : members) distances[patch] += (other.lengths[patch] - mean) * (other.lengths[patch] - mean);
+  }
+  std::vector typical(std::from_range, members);
+  std::ranges::stable_sort(typical, {}, [&](int patch) { return learned[index].lengths[patch] - rivals[patch]; });
+  const std::size_t kept = std::min<std::size_t>(typical.size(), kKeptMembers);
+  typical.resize(std::max(kept, typical.size() / 2));
+  std::ranges::stable_sort(typical, {}, [&](int patch) { return distances[patch]; });
+  typical.resize(kept);
+  return typical;
 }
 
 /// Replaces each frame and channel of `patch` by the primitive that fits it.
@@ -65,8 +73,7 @@ std::vector<PursuitCluster> portray(Scheduler& scheduler, const Sample& sample, 
   for (std::size_t index = 0; index < learned.size(); ++index) {
     const Dictionary& dictionary = *learned[index].code.dictionary;
     const std::span<const int> members = all_members[index];
-    const std::vector typical =
-        typical_members(all_members[index], learned[index].lengths, shortest_without(learned, index));
+    const std::vector typical = typical_members(members, learned, index);
     PursuitCluster& cluster = clusters.emplace_back();
     cluster.kind = dictionary.rank > 0 ? ManifoldKind::kExplicit : ManifoldKind::kImplicit;
     cluster.family = index == 0 ? "reference" : dictionary.name;

@@ -33,7 +33,7 @@ MemoryPlan Sample::plan(const Bands& bands, int size, int candidates, int cluste
 Sample::Sample(const Coder& coder, const Rows& rows)
     : coder_(coder),
       scheduler_(coder.scheduler()),
-      patches_(coder.transform(rows)),
+      patches_(coder.transform(rows, rows.count)),
       bars_(scheduler_.allocate<int>(size())) {
   std::vector dictionaries{std::make_shared<const Dictionary>()};
   for (const Family family : kFamilies)

@@ -58,7 +58,7 @@ std::optional<Code> SubspaceSearch::grow(int seed, int rank, int refits, std::sp
   orthonormalise(bases, terms_);
   for (int refit = 0;; ++refit) {
     bases = turn(turn(bases, members), members);
-    const std::optional code = sample_.fit(subspace_dictionary(sample_.bands(), bases), count, members);
+    std::optional code = sample_.fit(subspace_dictionary(sample_.bands(), bases), count, members);
     if (!code || refit == refits) return code;
     const std::vector lengths = sample_.lengths(*code, count);
     members.clear();

@@ -36,7 +36,7 @@ struct HeldPatches {
         count(static_cast<int>(planter.values.size()) / bands.pixels()),
         pixels(scheduler.upload(planter.values)),
         coder(scheduler, bands, 1, 1),
-        transformed(coder.transform({RowType::kByte, pixels.data(), count, bands.pixels()})) {}
+        transformed(coder.transform({RowType::kByte, pixels.data(), count, bands.pixels()}, count)) {}
 
   [[nodiscard]] Counted counted(const SharedDictionary& dictionary) const {
     return coder.count(transformed, count, HeldDictionary(scheduler, dictionary));

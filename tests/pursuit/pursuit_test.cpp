@@ -159,6 +159,32 @@ TEST_F(Pursuit, LabelsPatchesThatItHasNotSeen) {
   EXPECT_GE(share_in(result, "edge", 200, 400), 0.9);
 }
 
+TEST_F(Pursuit, AMemoryLimitChangesOnlyTheBatches) {
+  // Planted patches, one above the other, make an image with more patches than the sample holds.
+  const Mixture mixture(16, {1, 1, 1, 1}, 80);
+  const std::array images{ImageView{mixture.planter.values.data(), {16, 16 * 320}, {}}};
+  const Points points = ImagePatches::of(images, {.side = 6});
+  const PursuitResult learned = pursue(context_, points, {.clusters = 4, .candidates = 16});
+  ASSERT_EQ(learned.clusters.size(), 4);
+
+  // The terms and counts of all the patches would take 37 MB.
+  Context tight({.device = "cpu", .memory_limit = 4 << 20});
+  EXPECT_EQ(assign(tight, points, learned), learned.labels);
+  EXPECT_THROW(pursue(tight, points), OutOfMemory);
+}
+
+TEST_F(Pursuit, ReportsProgressAndStopsWhenCancelled) {
+  const Mixture mixture(8, {50, 50, 50, 50}, 1);
+  std::atomic<bool> cancel = false;
+  std::vector<double> shares;
+  Context watched({.device = "cpu", .progress = [&](double share) { shares.push_back(share); }, .cancel = &cancel});
+  pursue(watched, mixture.points(), {.candidates = 16});
+  EXPECT_TRUE(std::ranges::is_sorted(shares));
+  EXPECT_DOUBLE_EQ(shares.back(), 1);
+  cancel = true;
+  EXPECT_THROW(pursue(watched, mixture.points()), Cancelled);
+}
+
 TEST_F(Pursuit, ColourAndUnitFloatsAreCodedAsTheirGreyLevels) {
   Mixture mixture(8, {0, 100, 100, 100}, 1);
   mixture.planter.values[0] = 255;
