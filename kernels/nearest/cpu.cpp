@@ -36,20 +36,27 @@ HWY_INLINE float encode(const Value* values, int dimensions, const float* origin
                         std::int16_t* code) {
   const FloatVector scale = hn::Set(Floats(), unit.scale);
   const FloatVector limit = hn::Set(Floats(), unit.limit);
+  // Beside this number floats are one apart, so a sum's low bits are the rounded value.
+  const FloatVector anchor = hn::Set(Floats(), 0x1.8p23F);
   FloatVector squares = hn::Zero(Floats());
   const auto encode_vector = [&](FloatVector vector, int at) HWY_ATTR {
     const FloatVector exact = hn::Mul(hn::Sub(vector, hn::LoadU(Floats(), origin + at)), scale);
-    const FloatVector rounded = hn::Round(hn::Min(hn::Max(exact, hn::Neg(limit)), limit));
-    const hn::Rebind<std::int16_t, Words> shorts;
-    hn::StoreU(hn::DemoteTo(shorts, hn::NearestInt(rounded)), shorts, code + at);
-    squares = hn::MulAdd(hn::Sub(exact, rounded), hn::Sub(exact, rounded), squares);
+    const FloatVector sum = hn::Add(hn::Min(hn::Max(exact, hn::Neg(limit)), limit), anchor);
+    const FloatVector error = hn::Sub(exact, hn::Sub(sum, anchor));
+    squares = hn::MulAdd(error, error, squares);
+    return hn::BitCast(Shorts(), sum);
+  };
+  const auto encode_two = [&](const Value* from, int at) HWY_ATTR {
+    const auto low = encode_vector(load_floats(from), at);
+    const auto high = encode_vector(load_floats(from + kVectorWords), at + kVectorWords);
+    hn::StoreU(hn::ConcatEven(Shorts(), high, low), Shorts(), code + at);
   };
   int at = 0;
-  for (; at + kVectorWords <= dimensions; at += kVectorWords) encode_vector(load_floats(values + at), at);
+  for (; at + 2 * kVectorWords <= dimensions; at += 2 * kVectorWords) encode_two(values + at, at);
   if (at < dimensions) {
-    Value rest[kVectorWords] = {};
+    Value rest[2 * kVectorWords] = {};
     std::memcpy(rest, values + at, (dimensions - at) * sizeof(Value));
-    encode_vector(load_floats(rest), at);
+    encode_two(rest, at);
   }
   return hn::GetLane(hn::SumOfLanes(Floats(), squares));
 }
@@ -157,7 +164,7 @@ class Tile {
     std::int32_t products[kMostTilePoints];
     for (int point = 0; point < count_; ++point) {
       squared_lengths_[point] = row_product(code(point), code(point), panels_.pitch);
-      products[point] = row_product(code(point), panels_.axis(), panels_.pitch);
+      products[point] = panels_.count > 1 ? row_product(code(point), panels_.axis(), panels_.pitch) : 0;
     }
     const CodeScale unit = panels_.scale();
     // The last term covers the rounding of floats, here and in the codes.

@@ -81,7 +81,8 @@ void arrange(std::span<CentreCode> codes) {
 }
 
 void fill_panel(std::span<const CentreCode> codes, const Panels& panels, int index) {
-  Panel& panel = panels[index] = {.low = codes[0].place, .high = codes[0].place};
+  Panel& panel =
+      panels[index] = {.size = static_cast<int>(codes.size()), .low = codes[0].place, .high = codes[0].place};
   std::ranges::fill(panel.biases, kNoScore);
   Pair* pairs = panels.codes(index);
   std::fill_n(pairs, panels.pairs * kPanelCentres, 0);

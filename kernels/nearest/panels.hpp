@@ -45,6 +45,7 @@ struct alignas(64) Panel {
   /// A bit for each centre beyond the codes' range. Clamping never makes a centre seem further than it is, so it can
   /// still be ruled out, but it cannot rule out others.
   std::uint64_t clamped;
+  int size;  ///< The slots that hold centres, which come first.
   Place low;
   Place high;
   Coarsening coarse;  ///< One step serves all its centres. The rest are their greatest.

@@ -34,7 +34,8 @@ HWY_INLINE void score_rows(const PanelVisits& visits, int first) {
     rows[row] = visits.codes + visits.points[first + row] * visits.word_pitch;
     products[row].prepare(visits.panel, visits.coarsenings + visits.points[first + row]);
   }
-  for (int column = 0; column < kPanelCentres; column += kVectors * kVectorWords) {
+  int column = 0;
+  for (; column < visits.panel.size; column += kVectors * kVectorWords) {
     const std::int32_t* biases = visits.panel.biases + column;
     WordVector sums[kRows][kVectors];
     JULESZ_UNROLL
@@ -66,6 +67,11 @@ HWY_INLINE void score_rows(const PanelVisits& visits, int first) {
         best = v == 0 ? scores : hn::Max(best, scores);
       }
       hn::StoreU(hn::Max(hn::LoadU(Words(), lane_best), products[row].less_doubt(best)), Words(), lane_best);
+    }
+  }
+  for (; column < kPanelCentres; column += kVectorWords) {
+    for (int row = first; row < first + kRows; ++row) {
+      hn::StoreU(hn::Set(Words(), kNoScore), Words(), visits.scores + row * kPanelCentres + column);
     }
   }
 }

@@ -124,16 +124,30 @@ Rows Feed::normalise(const Rows& rows, float* out) {
   return {RowType::kFloat, out, rows.count, dimensions_};
 }
 
+void Feed::keep_whitened_rows() {
+  constexpr std::int64_t kMostKeptBytes = 512 << 20;
+  const std::int64_t bytes = count_ * dimensions_ * std::int64_t{sizeof(float)};
+  if (whitening_.size() > 0 && bytes <= kMostKeptBytes && scheduler_.try_to_hold({.device = bytes})) {
+    kept_ = scheduler_.allocate<float>(count_ * dimensions_);
+  }
+}
+
 void Feed::for_each_batch(const BatchBody& body) {
   const std::vector<std::int64_t>& starts = source_->part_starts;
   for (std::int64_t part = 0; part + 1 < std::ssize(starts); ++part) {
-    source_->open(part);
+    if (!kept_is_filled_) source_->open(part);
     for (std::int64_t first = starts[part]; first < starts[part + 1]; first += batch_rows_) {
-      const Rows rows =
-          source_->read(first, static_cast<int>(std::min<std::int64_t>(batch_rows_, starts[part + 1] - first)));
-      body(first, normalised_.size() > 0 ? normalise(rows, normalised_.data()) : rows);
+      const auto count = static_cast<int>(std::min<std::int64_t>(batch_rows_, starts[part + 1] - first));
+      float* const out = kept_.size() > 0 ? kept_.data() + first * dimensions_ : normalised_.data();
+      if (kept_is_filled_) {
+        body(first, {RowType::kFloat, out, count, dimensions_});
+      } else {
+        const Rows rows = source_->read(first, count);
+        body(first, out != nullptr ? normalise(rows, out) : rows);
+      }
     }
   }
+  kept_is_filled_ = kept_.size() > 0;
 }
 
 HeldRows Feed::gather(std::span<const std::int64_t> indices) {

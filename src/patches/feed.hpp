@@ -39,6 +39,9 @@ class Feed {
   /// No value in a row is further from zero.
   [[nodiscard]] double largest_value() const { return largest_value_; }
 
+  /// For a job of many passes. Whitening costs as much as a search, so its results are kept if they are few.
+  void keep_whitened_rows();
+
   /// One pass, in order. A batch is valid for the operations that `body` enqueues.
   void for_each_batch(const BatchBody& body);
 
@@ -59,6 +62,8 @@ class Feed {
   Buffer<float> whitening_;
   Buffer<float> unwhitened_;
   Buffer<float> normalised_;
+  Buffer<float> kept_;
+  bool kept_is_filled_ = false;
 };
 
 /// Uniform on [0, limit), for a limit far below 2^64.

@@ -131,6 +131,7 @@ KMeansResult kmeans(Context& context, const Points& points, const KMeansOptions&
   centres.set(start.centres);
   Sums sums(scheduler, start.format, options.clusters, dimensions);
   Labelling labelling(scheduler, feed, centres, options.batch > 0 ? 1 : options.iterations + 1.0);
+  if (options.batch == 0 && options.iterations > 0) feed.keep_whitened_rows();
 
   KMeansResult result;
   if (options.batch > 0) {

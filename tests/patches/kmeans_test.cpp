@@ -176,6 +176,21 @@ TEST(KMeansOnCpu, WhitenedPointsHaveUnitCovariance) {
   }
 }
 
+TEST(KMeansOnCpu, WhitensAlikeWhetherOrNotTheRowsAreKept) {
+  const auto values = normal_values(40'000 * 8, 1, 7);
+  const Points points = MatrixRows::of(values, 8);
+  Context roomy({.device = "cpu"});
+  Context cramped({.device = "cpu", .memory_limit = 2 << 20});
+  const Normalisation how{.whitening = normal_values(9 * 8, 2)};
+  const auto white = read_all(roomy, points, how);
+  KMeansOptions options{.clusters = 5, .iterations = 3, .start = {white.begin(), white.begin() + 5 * 8}};
+  const std::vector<float> expected = lloyd_by_hand(white, options.start, 8, 3);
+  options.normalisation = how;
+  for (Context* context : {&roomy, &cramped}) {
+    EXPECT_THAT(kmeans(*context, points, options).centres, Pointwise(FloatNear(1e-5F), expected));
+  }
+}
+
 TEST(KMeansOnCpu, BadOptionsAreRefused) {
   Context context({.device = "cpu"});
   const std::vector<float> values(12);
