@@ -6,6 +6,7 @@
 
 #include "kernels/common/dispatch.hpp"
 #include "kernels/nearest/panels.hpp"
+#include "kernels/nearest/rule.hpp"
 #include "kernels/nearest/short_codes.hpp"
 #include "runtime/host_memory.hpp"
 
@@ -23,7 +24,6 @@ namespace {
 
 using Floats = hn::ScalableTag<float>;
 using FloatVector = hn::Vec<Floats>;
-constexpr int kMostTilePoints = 128;
 
 HWY_INLINE FloatVector load_floats(const float* values) { return hn::LoadU(Floats(), values); }
 HWY_INLINE FloatVector load_floats(const std::uint8_t* values) {
@@ -61,10 +61,27 @@ HWY_INLINE float encode(const Value* values, int dimensions, const float* origin
   return hn::GetLane(hn::SumOfLanes(Floats(), squares));
 }
 
+/// In floats, and without the terms past the last whole pair of vectors.
+template <class Value>
+HWY_INLINE float rough_squared_distance(const Value* point, const float* centre, int dimensions) {
+  FloatVector sums[2] = {hn::Zero(Floats()), hn::Zero(Floats())};
+  for (int at = 0; at + 2 * kVectorWords <= dimensions;) {
+    for (FloatVector& sum : sums) {
+      const FloatVector difference = hn::Sub(load_floats(point + at), load_floats(centre + at));
+      sum = hn::MulAdd(difference, difference, sum);
+      at += kVectorWords;
+    }
+  }
+  return hn::GetLane(hn::SumOfLanes(Floats(), hn::Add(sums[0], sums[1])));
+}
+
 /// The nearest centres seen so far, in order.
 class Nearest {
  public:
   void clear() { count_ = 0; }
+  [[nodiscard]] double distance_to_beat(int wanted) const {
+    return count_ < wanted ? INFINITY : found_[count_ - 1].first;
+  }
 
   void offer(double distance, int centre, int wanted) {
     int place = count_;
@@ -87,7 +104,7 @@ class Tile {
   explicit Tile(const FindNearest& find)
       : find_(find),
         panels_(find.centres.count, find.centres.dimensions, find.index),
-        capacity_(std::clamp(2048 / panels_.count / 16 * 16, 16, kMostTilePoints)),
+        capacity_(panels_.tile_points()),
         coarse_(kHasCoarseProduct && panels_.quads > 0 && find.neighbours == 1),
         codes_(std::int64_t{capacity_} * panels_.pitch),
         coarse_codes_(coarse_ ? codes_.size() : 0),
@@ -102,7 +119,7 @@ class Tile {
   /// The first tile is a small trial. Later ones are sized so that their scores leave the centres in the cache.
   [[nodiscard]] int next_count() const {
     constexpr int kVisitsWanted = 512;
-    return count_ == 0 ? 16 : std::min(round_up(std::max(kVisitsWanted * count_ / visits_, 32), 16), capacity_);
+    return std::min(count_ == 0 ? 16 : round_up(std::max(kVisitsWanted * count_ / visits_, 32), 16), capacity_);
   }
 
   template <class Value>
@@ -309,9 +326,15 @@ class Tile {
     }
     const int dimensions = find_.points.dimensions;
     const auto offer = [&](std::ptrdiff_t point, int centre) HWY_ATTR {
-      const double distance =
-          squared_distance(values + point * dimensions, find_.centres.row<float>(centre), dimensions);
-      nearest_.data()[point].offer(distance, centre, find_.neighbours);
+      const Value* own = values + point * dimensions;
+      const float* other = find_.centres.row<float>(centre);
+      Nearest& nearest = nearest_.data()[point];
+      // With few candidates, a rough distance would save less than it costs.
+      if (candidates[point] > 3 && surely_beyond(rough_squared_distance(own, other, dimensions), dimensions,
+                                                 nearest.distance_to_beat(find_.neighbours))) {
+        return;
+      }
+      nearest.offer(squared_distance(own, other, dimensions), centre, find_.neighbours);
     };
     for (auto [point, panel, visit, slots] : found_) {
       if (candidates[point] == 1 || candidates[point] >= kEveryCentre) continue;

@@ -2,6 +2,7 @@
 // candidates, and then settled.
 #include <cmath>
 
+#include "kernels/nearest/rule.hpp"
 #include "kernels/nearest/screen.cuh"
 #include "kernels/nearest/short_codes.hpp"
 #include "kernels/rows/sums.cuh"
@@ -235,6 +236,11 @@ __global__ void __launch_bounds__(kBlockThreads, blocks_at_once(kSteps))
   screen<kSteps>(rows, collector);
 }
 
+template <class Value>
+__device__ float rough_squared_distance(const Value* point, const float* centre, int dimensions) {
+  return ordered_sum(dimensions, [&](int i) { return (point[i] - centre[i]) * (point[i] - centre[i]); });
+}
+
 // A warp takes an open point, each of its teams a candidate, and lane i keeps the ith nearest so far.
 template <class Value>
 __global__ void settle_kernel(const Search search) {
@@ -250,8 +256,15 @@ __global__ void settle_kernel(const Search search) {
     for (int first = 0; first < candidates; first += kTeams) {
       const int place = smaller(first + lane / kSumParts, candidates - 1);
       const int team_centre = listed ? search.candidates_of(open)[place] : place;
-      const double team_distance = squared_distance(search.points.row<Value>(open.point),
-                                                    search.centres.row<float>(team_centre), search.points.dimensions);
+      const Value* point = search.points.row<Value>(open.point);
+      const float* tried = search.centres.row<float>(team_centre);
+      const int dimensions = search.points.dimensions;
+      if (first > 0) {
+        const double to_beat = __shfl_sync(kWholeWarp, kept_distance, search.neighbours - 1);
+        const float rough = rough_squared_distance(point, tried, dimensions);
+        if (__all_sync(kWholeWarp, surely_beyond(rough, dimensions, to_beat))) continue;
+      }
+      const double team_distance = squared_distance(point, tried, dimensions);
       for (int team = 0; team < smaller(kTeams, candidates - first); ++team) {
         const double distance = __shfl_sync(kWholeWarp, team_distance, team * kSumParts);
         const int centre = __shfl_sync(kWholeWarp, team_centre, team * kSumParts);
@@ -287,7 +300,7 @@ void FindNearest::run(Stream stream) const {
   if (points.type == RowType::kCode) return search_short_codes(*this, stream);
   const Search search{*this, {centres.count, centres.dimensions, index}};
   const LaunchShape shape{.blocks = dim3(ceil_div(points.count, kBlockRows)),
-                          .shared_bytes = 2 * Stages::words_for(search.stages.slab_steps) * int{sizeof(uint4)}};
+                          .shared_bytes = search.stages.shared_bytes()};
   check_cuda(cudaMemsetAsync(search.open_count(), 0, sizeof(int), stream.handle), kName);
   with_constant<0, 1, 2, 4, 6, 8>(search.stages.slabs == 1 ? search.stages.slab_steps : 0, [&](auto steps) {
     launch(stream, neighbours == 1 ? screen_kernel<steps, BestTwo> : screen_kernel<0, ClassBests>, shape, search);

@@ -19,6 +19,7 @@ struct SearchBytes {
   struct Answer {
     std::int64_t index;
     std::int64_t scratch_per_point;
+    std::int64_t working = 0;  ///< What `FindNearest` allocates for itself.
   };
   [[nodiscard]] Answer answer(const Workers& workers) const;
   [[nodiscard]] Answer answer(Stream stream) const;

@@ -136,8 +136,13 @@ void coarsen_panel(std::span<const CentreCode> codes, const Panels& panels, int 
 
 }  // namespace
 
-SearchBytes::Answer SearchBytes::answer(const Workers& /*workers*/) const {
-  return {static_cast<std::int64_t>(Panels(centres, dimensions, nullptr).bytes()), 0};
+SearchBytes::Answer SearchBytes::answer(const Workers& workers) const {
+  const Panels panels(centres, dimensions, nullptr);
+  const std::int64_t tile = panels.tile_points() * (std::int64_t{5} * kPanelCentres * panels.count + 3 * panels.pitch);
+  const std::int64_t indexing = centres * (sizeof(CentreCode) + sizeof(std::int16_t) * panels.pitch);
+  // Like its stack, a thread's first megabyte is not planned for.
+  const std::int64_t searching = workers.count() * (tile - (1 << 20));
+  return {static_cast<std::int64_t>(panels.bytes()), 0, std::max(searching, indexing)};
 }
 
 void IndexCentres::run(const Workers& workers) const {

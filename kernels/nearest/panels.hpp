@@ -12,6 +12,7 @@ namespace julesz {
 inline constexpr int kPanelCentres = 64;
 /// Rows of codes are padded with zeros to whole vectors.
 inline constexpr int kCodeGroup = 32;
+inline constexpr int kMostTilePoints = 128;
 inline constexpr std::int32_t kNoScore = INT32_MIN;
 
 /// How far a code lies along the centres' main axis, and away from it. No two codes are nearer than their places.
@@ -77,6 +78,11 @@ struct Panels {
         pairs(ceil_div(dimensions, 2)),
         quads(dimensions >= 32 && dimensions <= 512 && count > 1 ? ceil_div(dimensions, 4) : 0),
         memory(static_cast<std::byte*>(const_cast<void*>(index))) {}
+
+  /// The most points to search together. Each may hold a score for every centre.
+  [[nodiscard]] int tile_points() const {
+    return count > 512 ? 4 : clamped(2048 / count / 16 * 16, 16, kMostTilePoints);
+  }
 
   [[nodiscard]] CodeScale& scale() const { return *reinterpret_cast<CodeScale*>(memory); }
   [[nodiscard]] float* origin() const { return reinterpret_cast<float*>(&scale() + 1); }

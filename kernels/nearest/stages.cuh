@@ -22,6 +22,14 @@ struct alignas(16) HalfScale {
   float centre_length;  ///< Of the longest, before it was clamped.
 };
 
+inline int most_shared_bytes() {
+  int device = 0;
+  int bytes = 0;
+  check_cuda(cudaGetDevice(&device), FindNearest::kName);
+  check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device), FindNearest::kName);
+  return bytes;
+}
+
 /// A stage has a chunk's biases and then, for each step and tile of one slab of dimensions, a `uint4` for each lane.
 struct Stages {
   int chunks;
@@ -33,12 +41,16 @@ struct Stages {
       : chunks(ceil_div(centres, kChunkCentres)), memory(static_cast<char*>(const_cast<void*>(index))) {
     const int steps = ceil_div(dimensions, kStepTerms);
     slab_steps = steps == 1 ? 1 : steps <= kMostHeldSteps ? round_up(steps, 2) : 4;
+    if (shared_bytes() > most_shared_bytes()) slab_steps = 4;
     slabs = ceil_div(steps, slab_steps);
   }
 
   static constexpr int kBiasWords = kChunkCentres / 4;
   /// In `uint4`s.
   __host__ __device__ static constexpr int words_for(int steps) { return kBiasWords + steps * kChunkTiles * kWarp; }
+
+  /// A block holds two stages.
+  int shared_bytes() const { return 2 * words_for(slab_steps) * int{sizeof(uint4)}; }
 
   __host__ __device__ int terms() const { return slabs * slab_steps * kStepTerms; }
   __host__ __device__ HalfScale* scale() const { return reinterpret_cast<HalfScale*>(memory); }

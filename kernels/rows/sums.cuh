@@ -14,8 +14,8 @@ __device__ inline int team_row(int rows) { return smaller(static_cast<int>(threa
 
 /// Every member gets the sum.
 template <class Term>
-__device__ double ordered_sum(int terms, const Term& term) {
-  double sum = 0;
+__device__ auto ordered_sum(int terms, const Term& term) {
+  decltype(term(0)) sum = 0;
 #pragma unroll 4
   for (int i = member_of_team(); i < terms; i += kSumParts) sum += term(i);
   for (int distance = kSumParts / 2; distance > 0; distance /= 2) sum += __shfl_xor_sync(kWholeWarp, sum, distance);

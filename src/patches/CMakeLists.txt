@@ -9,6 +9,7 @@ target_sources(julesz PRIVATE
   patch_source.cpp
   points.cpp
   principal_axes.cpp
+  seed_sample.cpp
   seeding.cpp
   spectra.cpp
   value_range.cpp

@@ -20,7 +20,8 @@ Assignment assign(Context& context, const Points& points, std::span<const float>
   }
   const auto needs = Centres::bytes(scheduler, count, dimensions, 1);
   Feed feed(scheduler, "assigning points", points, normalisation,
-            {.device = needs.index, .host = count_of(points) * std::int64_t{sizeof(std::int32_t)}},
+            {.device = needs.index,
+             .host = count_of(points) * std::int64_t{sizeof(std::int32_t)} + Labelling::kBytesPerCluster * count},
             needs.scratch_per_point + Labelling::kBytesPerRow);
   Centres search(scheduler, sample_range(scheduler, feed, centres), {count, 1, feed.batch_rows()});
   search.set(centres);

@@ -18,7 +18,7 @@ Centres::Centres(Scheduler& scheduler, const ValueRange& range, const Limits& li
 
 SearchBytes::Answer Centres::bytes(const Scheduler& scheduler, int centres, int dimensions, int neighbours) {
   auto needs = scheduler.ask(SearchBytes{centres, dimensions, neighbours});
-  needs.index += (centres + 1) * std::int64_t{sizeof(float)} * dimensions;
+  needs.index += needs.working + (centres + 1) * std::int64_t{sizeof(float)} * dimensions;
   return needs;
 }
 

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "julesz/errors.hpp"
 #include "kernels/rows/operations.hpp"
 #include "patches/labelling.hpp"
+#include "patches/seed_sample.hpp"
 #include "patches/seeding.hpp"
 
 namespace julesz {
@@ -37,8 +40,11 @@ std::int64_t batches_at_once(const KMeansOptions& options, int dimensions) {
 MemoryPlan plan_memory(const Scheduler& scheduler, std::int64_t points, int dimensions, const KMeansOptions& options) {
   const std::int64_t values = std::int64_t{options.clusters} * dimensions;
   MemoryPlan plan{.device = Centres::bytes(scheduler, options.clusters, dimensions, 1).index + 8 * values,
-                  .host = 4 * points + 8 * values + 256 * std::int64_t{options.clusters}};
-  if (options.start.empty()) plan.device += bytes_for_seeding(scheduler, points, options.clusters, dimensions);
+                  .host = 4 * points + 8 * values + Labelling::kBytesPerCluster * options.clusters};
+  if (options.start.empty()) {
+    const std::int64_t sample = SeedSample::largest_size(points, options.clusters, dimensions);
+    plan.device += bytes_for_seeding(scheduler, sample, options.clusters, dimensions);
+  }
   if (options.batch > 0) {
     const std::int64_t drawn = batches_at_once(options, dimensions) * options.batch;
     plan.device += drawn * (8 * std::int64_t{dimensions} + 12);
@@ -50,28 +56,33 @@ MemoryPlan plan_memory(const Scheduler& scheduler, std::int64_t points, int dime
 struct Start {
   ValueRange range;
   FixedPoint format;
-  std::vector<float> centres;
+  std::optional<SeedSample> sample;  ///< Unless the centres are given.
+  HeldRows sampled{};
 };
 
 Start prepare(Scheduler& scheduler, Feed& feed, const KMeansOptions& options) {
-  const std::int64_t terms = std::max(feed.count(), std::int64_t{options.batch} * options.iterations);
-  Start start{.centres = options.start};
-  if (!options.start.empty()) {
+  Start start;
+  if (options.start.empty()) {
+    start.sample.emplace(feed.count(), options.clusters, feed.dimensions(), options.seed);
+    start.sampled = feed.gather(start.sample->indices());
+    const Rows& sample = start.sampled.rows;
+    const auto few = scheduler.upload(
+        sample_indices(sample.count, points_for_range(feed.dimensions()), {options.seed, Purpose::kPointSample}));
+    const auto memory = scheduler.allocate<std::byte>(few.size() * sample.row_bytes());
+    const Rows rows{sample.type, memory.data(), static_cast<int>(few.size()), feed.dimensions()};
+    scheduler.enqueue(PickRows{sample, few.data(), 0, rows.count, memory.data()});
+    start.range = judge_range(feed, scheduler.workers(), download_rows(scheduler, rows), {});
+  } else {
     start.range = sample_range(scheduler, feed, options.start);
-    start.format = choose_fixed_point(feed, start.range, terms);
-    return start;
   }
-  const Draws draws{options.seed, Purpose::kPointSample};
-  const HeldRows sample = feed.gather(
-      sample_indices(feed.count(), points_for_seeding(feed.count(), options.clusters, feed.dimensions()), draws));
-  const auto few = scheduler.upload(sample_indices(sample.rows.count, points_for_range(feed.dimensions()), draws));
-  const auto memory = scheduler.allocate<std::byte>(few.size() * sample.rows.row_bytes());
-  const Rows rows{sample.rows.type, memory.data(), static_cast<int>(few.size()), feed.dimensions()};
-  scheduler.enqueue(PickRows{sample.rows, few.data(), 0, rows.count, memory.data()});
-  start.range = judge_range(feed, scheduler.workers(), download_rows(scheduler, rows), {});
-  start.format = choose_fixed_point(feed, start.range, terms);
-  start.centres = choose_start(scheduler, sample.rows, options.clusters, start.range, start.format, options.seed);
+  start.format = choose_fixed_point(feed, start.range, feed.count() + std::int64_t{options.batch} * options.iterations);
   return start;
+}
+
+std::vector<float> first_centres(Scheduler& scheduler, const Start& start, const KMeansOptions& options) {
+  if (!start.sample) return options.start;
+  return choose_start(scheduler, start.sampled.rows, start.sample->masses(), options.clusters, start.range,
+                      start.format, options.seed);
 }
 
 /// Gives the empty clusters, in order, the distinct points that are furthest from their centres. Returns whether any
@@ -95,10 +106,15 @@ bool refill(Scheduler& scheduler, Feed& feed, Labelling& labelling, Centres& cen
   return true;
 }
 
-/// Each centre is the mean of every point that it has ever won.
-void run_mini_batches(Scheduler& scheduler, Feed& feed, Centres& centres, const ClusterSums& sums,
+/// Each centre is the mean of every point that it has ever won, beginning with those that the start was chosen from.
+void run_mini_batches(Scheduler& scheduler, Feed& feed, Centres& centres, const ClusterSums& sums, const Rows& sample,
                       const KMeansOptions& options) {
-  const auto winners = scheduler.allocate<std::int32_t>(options.batch);
+  const auto winners = scheduler.allocate<std::int32_t>(std::max(options.batch, sample.count));
+  const auto win = [&](const Rows& batch) {
+    centres.find(batch, winners.data());
+    scheduler.enqueue(MovePoints{batch, winners.data(), nullptr, sums});
+  };
+  if (sample.count > 0) win(sample);
   const Draws draws{options.seed, Purpose::kMiniBatch};
   const std::int64_t at_once = batches_at_once(options, feed.dimensions());
   for (std::int64_t done = 0; done < options.iterations; done += at_once) {
@@ -108,9 +124,7 @@ void run_mini_batches(Scheduler& scheduler, Feed& feed, Centres& centres, const 
     }
     const HeldRows drawn = feed.gather(indices);
     for (int first = 0; first < drawn.rows.count; first += options.batch) {
-      const Rows batch = drawn.rows.part(first, options.batch);
-      centres.find(batch, winners.data());
-      scheduler.enqueue(MovePoints{batch, winners.data(), nullptr, sums});
+      win(drawn.rows.part(first, options.batch));
       centres.place(sums);
       scheduler.checkpoint(0);
     }
@@ -126,9 +140,9 @@ KMeansResult kmeans(Context& context, const Points& points, const KMeansOptions&
   Feed feed(scheduler, "k-means", points, options.normalisation,
             plan_memory(scheduler, count_of(points), dimensions, options),
             Centres::bytes(scheduler, options.clusters, dimensions, 1).scratch_per_point + Labelling::kBytesPerRow);
-  const Start start = prepare(scheduler, feed, options);
+  Start start = prepare(scheduler, feed, options);
   Centres centres(scheduler, start.range, {options.clusters, 1, feed.batch_rows()});
-  centres.set(start.centres);
+  centres.set(first_centres(scheduler, start, options));
   Sums sums(scheduler, start.format, options.clusters, dimensions);
   Labelling labelling(scheduler, feed, centres, options.batch > 0 ? 1 : options.iterations + 1.0);
   if (options.batch == 0 && options.iterations > 0) feed.keep_whitened_rows();
@@ -140,11 +154,20 @@ KMeansResult kmeans(Context& context, const Points& points, const KMeansOptions&
       filling = refill(scheduler, feed, labelling, centres, sums.tally().counts);
     }
     sums.clear();
-    run_mini_batches(scheduler, feed, centres, sums.view(), options);
+    run_mini_batches(scheduler, feed, centres, sums.view(), start.sampled.rows, options);
     result.iterations = options.iterations;
   }
+  // The first pass also checks the start, which is chosen again if its sample missed something.
+  bool labelled = false;
+  while (options.batch == 0 && start.sample && start.sample->may_grow()) {
+    labelling.relabel(sums.view(), std::bind_front(&SeedSample::see, &*start.sample));
+    labelled = !start.sample->add_missed();
+    if (labelled) break;
+    start.sampled = feed.gather(start.sample->indices());
+    centres.set(first_centres(scheduler, start, options));
+  }
   for (bool refilled = false; result.iterations < options.iterations; ++result.iterations) {
-    labelling.relabel(sums.view());
+    if (!std::exchange(labelled, false)) labelling.relabel(sums.view());
     const Sums::Tally tally = sums.tally();
     result.converged = tally.moved == 0 && !refilled;
     if (result.converged) break;
@@ -152,7 +175,7 @@ KMeansResult kmeans(Context& context, const Points& points, const KMeansOptions&
     refilled = refill(scheduler, feed, labelling, centres, tally.counts);
   }
 
-  static_cast<Assignment&>(result) = labelling.finish(result.converged, options.clusters);
+  static_cast<Assignment&>(result) = labelling.finish(labelled || result.converged, options.clusters);
   result.centres = download_rows(scheduler, centres.rows());
   const std::size_t used = result.centres.size();
   result.centres.resize(std::int64_t{options.clusters} * dimensions);

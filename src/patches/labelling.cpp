@@ -18,46 +18,60 @@ Labelling::Labelling(Scheduler& scheduler, Feed& feed, Centres& centres, double 
       rows_planned_(passes * static_cast<double>(feed.count())),
       host_labels_(feed.count(), -1),
       labels_(scheduler, host_labels_),
-      winners_(scheduler.allocate<std::int32_t>(feed.batch_rows())) {}
+      winners_(scheduler.allocate<std::int32_t>(feed.batch_rows())),
+      distances_(feed.batch_rows()),
+      device_distances_(scheduler.mirror(std::span(distances_))) {}
 
 void Labelling::report(int rows) {
   rows_done_ += rows;
   scheduler_.checkpoint(std::min(rows_done_ / rows_planned_, 1.0));
 }
 
-void Labelling::relabel(const ClusterSums& sums) {
+void Labelling::relabel(const ClusterSums& sums, const DistanceBody& body) {
   feed_.for_each_batch([&](std::int64_t first, const Rows& batch) {
     centres_.find(batch, winners_.data());
     labels_.update(first, batch.count,
                    [&](std::int32_t* labels) { scheduler_.enqueue(MovePoints{batch, winners_.data(), labels, sums}); });
+    if (body) body(first, measure(batch, centres_.rows(), winners_.data()));
     report(batch.count);
   });
 }
 
-void Labelling::measure(bool settled, const DistanceBody& body) {
-  std::vector<double> distances(feed_.batch_rows());
-  const Buffer<double> device_distances = scheduler_.mirror(std::span(distances));
-  feed_.for_each_batch([&](std::int64_t first, const Rows& batch) {
-    labels_.update(first, batch.count, [&](std::int32_t* labels) {
-      if (!settled) centres_.find(batch, labels);
-      scheduler_.enqueue(MeasureDistances{batch, centres_.rows(), labels, device_distances.data()});
-    });
-    labels_.download(first, batch.count);
-    scheduler_.download(device_distances, std::span(distances).first(batch.count));
-    body(first, std::span(distances).first(batch.count));
-    report(settled ? 0 : batch.count);
+std::span<const double> Labelling::measure(const Rows& batch, const Rows& centres, const std::int32_t* labels) {
+  const std::span distances = std::span(distances_).first(batch.count);
+  scheduler_.enqueue(MeasureDistances{batch, centres, labels, device_distances_.data()});
+  scheduler_.download(device_distances_, distances);
+  return distances;
+}
+
+std::span<const double> Labelling::measure_labelled(std::int64_t first, const Rows& batch, bool settled) {
+  std::span<const double> distances;
+  labels_.update(first, batch.count, [&](std::int32_t* labels) {
+    if (!settled) centres_.find(batch, labels);
+    distances = measure(batch, centres_.rows(), labels);
   });
+  labels_.download(first, batch.count);
+  report(settled ? 0 : batch.count);
+  return distances;
 }
 
 std::vector<std::int64_t> Labelling::find_furthest(int count) {
-  // Equal points have equal distances and labels, so each is entered once.
-  std::map<std::pair<double, int>, std::int64_t> furthest;
+  // Points that are as far from their centres, and from an irregular point as well, are taken to be the same.
+  std::vector<float> irregular(feed_.dimensions());
+  for (std::size_t i = 0; i < irregular.size(); ++i) {
+    irregular[i] = static_cast<float>(feed_.largest_value() * uniform_between(Draws{}.at(i).words[0], -1, 1));
+  }
+  const Buffer<float> landmark = scheduler_.upload(irregular);
+  scheduler_.zero(winners_, winners_.size());
+
+  std::map<std::pair<double, double>, std::int64_t> furthest;
   double floor = 0;
-  measure(true, [&](std::int64_t point, std::span<const double> distances) {
-    for (const double distance : distances) {
-      if (distance > floor) furthest.try_emplace({distance, host_labels_[point]}, point);
+  feed_.for_each_batch([&](std::int64_t first, const Rows& batch) {
+    const std::vector<double> distances(std::from_range, measure_labelled(first, batch, true));
+    const auto marks = measure(batch, {RowType::kFloat, landmark.data(), 1, batch.dimensions}, winners_.data());
+    for (int i = 0; i < batch.count; ++i) {
+      if (distances[i] > floor) furthest.try_emplace({distances[i], marks[i]}, first + i);
       if (std::ssize(furthest) > count) floor = furthest.extract(furthest.begin()).key().first;
-      ++point;
     }
   });
   return furthest | std::views::reverse | std::views::values | std::ranges::to<std::vector>();
@@ -68,9 +82,9 @@ Assignment Labelling::finish(bool settled, int clusters) {
   using Member = std::pair<double, std::int64_t>;
   std::vector<std::vector<Member>> members(clusters);
   std::vector<double> furthest_member(clusters, INFINITY);
-  measure(settled, [&](std::int64_t point, std::span<const double> distances) {
+  feed_.for_each_batch([&](std::int64_t point, const Rows& batch) {
     double inertia = result.inertia;
-    for (const double distance : distances) {
+    for (const double distance : measure_labelled(point, batch, settled)) {
       const int label = host_labels_[point++];
       inertia += distance;
       ++result.counts[label];

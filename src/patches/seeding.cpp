@@ -41,13 +41,13 @@ std::vector<std::int64_t> draw_by_weight(const std::vector<double>& weights, int
 struct Groups {
   int dimensions;
   std::vector<float> means;
-  std::vector<std::int64_t> sizes;
+  std::vector<double> sizes;
 
   [[nodiscard]] int count() const { return static_cast<int>(sizes.size()); }
   float* mean(std::int64_t group) { return means.data() + group * dimensions; }
 
   void merge(int from, int into) {
-    const double share = static_cast<double>(sizes[from]) / static_cast<double>(sizes[from] + sizes[into]);
+    const double share = sizes[from] / (sizes[from] + sizes[into]);
     for (int i = 0; i < dimensions; ++i) mean(into)[i] += static_cast<float>(share * (mean(from)[i] - mean(into)[i]));
     sizes[into] += std::exchange(sizes[from], 0);
   }
@@ -62,14 +62,14 @@ struct Groups {
 };
 
 /// The sample, grouped by its nearest seeds.
-Groups draw_seeds(Scheduler& scheduler, const Rows& sample, int clusters, Centres& centres, FixedPoint format,
-                  Draws draws) {
+Groups draw_seeds(Scheduler& scheduler, const Rows& sample, std::span<const double> masses, int clusters,
+                  Centres& centres, FixedPoint format, Draws draws) {
   const int wanted = most_seeds(sample.count, clusters);
   const auto device_winners = scheduler.allocate<std::int32_t>(sample.count);
   const auto device_distances = scheduler.allocate<double>(sample.count);
   const auto device_drawn = scheduler.allocate<std::int64_t>(std::min(wanted, largest_round(clusters)));
   const auto drawn_rows = scheduler.allocate<std::byte>(device_drawn.size() * sample.row_bytes());
-  std::vector<double> weights(sample.count, 1);
+  std::vector<double> weights(std::from_range, masses);
   std::vector<double> distances(sample.count);
   std::vector<std::int32_t> owners(sample.count);
   std::vector<std::int32_t> winners(sample.count);
@@ -88,8 +88,9 @@ Groups draw_seeds(Scheduler& scheduler, const Rows& sample, int clusters, Centre
     scheduler.download(device_distances, std::span(distances));
     if (seeds == 0) weights.assign(sample.count, INFINITY);
     for (int point = 0; point < sample.count; ++point) {
-      owners[point] += static_cast<int>(distances[point] < weights[point]) * (seeds + winners[point] - owners[point]);
-      weights[point] = std::min(weights[point], distances[point]);
+      const double weight = masses[point] * distances[point];
+      owners[point] += static_cast<int>(weight < weights[point]) * (seeds + winners[point] - owners[point]);
+      weights[point] = std::min(weights[point], weight);
     }
     seeds += rows.count;
     scheduler.checkpoint(0);
@@ -100,7 +101,8 @@ Groups draw_seeds(Scheduler& scheduler, const Rows& sample, int clusters, Centre
   scheduler.enqueue(MovePoints{sample, device_winners.data(), nullptr, sums.view()});
   centres.set(std::vector<float>(std::int64_t{seeds} * sample.dimensions));
   centres.place(sums.view());
-  Groups groups{sample.dimensions, download_rows(scheduler, centres.rows()), sums.tally().counts};
+  Groups groups{sample.dimensions, download_rows(scheduler, centres.rows()), std::vector<double>(seeds)};
+  for (int point = 0; point < sample.count; ++point) groups.sizes[owners[point]] += masses[point];
   groups.drop_empty();
   return groups;
 }
@@ -119,8 +121,7 @@ std::vector<Merger> find_mergers(const Workers& workers, Groups& groups, const s
             const double distance =
                 std::transform_reduce(groups.mean(group), groups.mean(group + 1), groups.mean(other), 0.0, std::plus{},
                                       [](double a, double b) { return (a - b) * (a - b); });
-            const double weight =
-                1 / static_cast<double>(groups.sizes[group]) + 1 / static_cast<double>(groups.sizes[other]);
+            const double weight = 1 / groups.sizes[group] + 1 / groups.sizes[other];
             mergers[group] =
                 std::min(mergers[group], {distance / weight, std::min(group, other), std::max(group, other)});
           }
@@ -155,25 +156,17 @@ void merge_down(Scheduler& scheduler, Groups& groups, int clusters, Centres& cen
 
 }  // namespace
 
-std::int64_t points_for_seeding(std::int64_t points, int clusters, int dimensions) {
-  constexpr std::int64_t kMostValues = 32 << 20;
-  const std::int64_t wanted =
-      std::min(std::max<std::int64_t>(std::int64_t{48} * clusters, 1 << 14), kMostValues / dimensions);
-  return std::min(points, std::max<std::int64_t>(wanted, 4 * std::int64_t{clusters}));
-}
-
-std::int64_t bytes_for_seeding(const Scheduler& scheduler, std::int64_t points, int clusters, int dimensions) {
-  const std::int64_t sample = points_for_seeding(points, clusters, dimensions);
+std::int64_t bytes_for_seeding(const Scheduler& scheduler, std::int64_t sample, int clusters, int dimensions) {
   const int seeds = most_seeds(sample, clusters);
   const auto search = Centres::bytes(scheduler, seeds, dimensions, kMergeNeighbours);
   return search.index + sample * (search.scratch_per_point + 20 + 5 * std::int64_t{dimensions}) +
          seeds * (64 + 9 * std::int64_t{dimensions});
 }
 
-std::vector<float> choose_start(Scheduler& scheduler, const Rows& sample, int clusters, const ValueRange& range,
-                                FixedPoint format, std::uint64_t seed) {
+std::vector<float> choose_start(Scheduler& scheduler, const Rows& sample, std::span<const double> masses, int clusters,
+                                const ValueRange& range, FixedPoint format, std::uint64_t seed) {
   Centres centres(scheduler, range, {most_seeds(sample.count, clusters), kMergeNeighbours, sample.count});
-  Groups groups = draw_seeds(scheduler, sample, clusters, centres, format, {seed, Purpose::kClusterSeeds});
+  Groups groups = draw_seeds(scheduler, sample, masses, clusters, centres, format, {seed, Purpose::kClusterSeeds});
   merge_down(scheduler, groups, clusters, centres);
   return std::move(groups.means);
 }

@@ -163,6 +163,36 @@ TEST(KMeansOnCpu, EveryDistinctPointGetsACentreIfThereAreEnough) {
   }
 }
 
+TEST_P(KMeans, FindsSmallDistantClustersThatASampleMisses) {
+  // Two large blobs and six of two points, each of which a sample of a third misses with odds of 4 in 9.
+  constexpr int kPoints = 50'000;
+  auto values = normal_values(kPoints * 2, 1);
+  for (int point = 0; point < kPoints; point += 2) values[2 * point] += 100;
+  for (int rare = 0; rare < 12; ++rare) values[2 * (4000 * rare + 1) + 1] += 1000.0F * static_cast<float>(1 + rare % 6);
+  const auto counts = same_as_scalar([&](Context& context) {
+    return kmeans(context, MatrixRows::of(values, 2), {.clusters = 8, .iterations = 1}).counts;
+  });
+  EXPECT_THAT(counts, ::testing::UnorderedElementsAre(25'000, 24'988, 2, 2, 2, 2, 2, 2));
+}
+
+TEST_P(KMeans, EquallyDistantPointsFillEmptyClustersAtOnce) {
+  constexpr int kSide = 20;
+  std::vector<std::uint8_t> values(200 * kSide);
+  for (int i = 0; i < 3 * kSide; ++i) values[i * kSide + i % kSide] = 1;
+  const KMeansOptions options{.clusters = kSide + 1, .iterations = 1, .start = std::vector<float>((kSide + 1) * kSide)};
+  const KMeansResult result = kmeans(context(), MatrixRows::of(values, kSide), options);
+  EXPECT_EQ(std::ranges::count(result.counts, 3), kSide);
+}
+
+TEST(KMeansOnCpu, SmallMiniBatchesDoNotUndoTheStart) {
+  Context context({.device = "cpu"});
+  const auto values = normal_values(4000 * 16, 1);
+  const auto inertia = [&](int iterations) {
+    return kmeans(context, MatrixRows::of(values, 16), {.clusters = 64, .iterations = iterations, .batch = 8}).inertia;
+  };
+  EXPECT_LT(inertia(25), inertia(0));
+}
+
 TEST(KMeansOnCpu, WhitenedPointsHaveUnitCovariance) {
   Context context({.device = "cpu"});
   auto values = normal_values(2000 * 3, 1, 7);
