@@ -1,4 +1,4 @@
-foreach(family canvas clusters codes components cut fusion gibbs grid local marginals means messages moments nearest patchwork primitives responses rows spins stereo textons)
+foreach(family arrays canvas clusters codes components cut fusion gibbs grid local marginals means messages moments nearest patchwork primitives responses rows spins stereo textons)
   target_sources(julesz PRIVATE ${family}/cpu.cpp)
   if(JULESZ_WITH_CUDA)
     target_sources(julesz PRIVATE ${family}/cuda.cu)

@@ -11,7 +11,9 @@ target_link_libraries(julesz_internal INTERFACE julesz_build_flags Eigen3::Eigen
 target_compile_definitions(julesz_internal INTERFACE EIGEN_NO_CPUID)
 
 add_library(julesz STATIC
+  io/read_uai.cpp
   io/write_file.cpp
+  io/write_uai.cpp
   lattice/advance.cpp
   lattice/components.cpp
   lattice/labels.cpp
@@ -22,6 +24,7 @@ add_library(julesz STATIC
   runtime/context.cpp
   runtime/cpu_backend.cpp
   runtime/device_choice.cpp
+  runtime/gpu_memory.cpp
   runtime/host_memory.cpp
   runtime/image.cpp
   runtime/instruction_sets.cpp

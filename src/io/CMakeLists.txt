@@ -32,9 +32,7 @@ add_library(julesz_io STATIC
   plot.cpp
   plot_axis.cpp
   read_image.cpp
-  read_uai.cpp
-  trace_plot.cpp
-  write_uai.cpp)
+  trace_plot.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
   PRIVATE $<BUILD_LOCAL_INTERFACE:julesz_internal> $<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json>

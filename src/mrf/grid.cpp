@@ -54,7 +54,8 @@ Grid<Cost>::Grid(Scheduler& scheduler, const GridModel<Cost>& model)
     : scheduler_(scheduler), costs_{model.size.width, model.size.height, model.labels} {
   check_shapes(model);
   pairwise_.assign_range(model.pairwise);
-  std::size_t bytes = model.unary.size_bytes() + model.pairwise.size_bytes();
+  std::size_t bytes =
+      (scheduler.on_gpu(model.unary.data()) ? 0 : model.unary.size_bytes()) + model.pairwise.size_bytes();
   for (const std::span<const Cost> weights : weights_of(model)) bytes += weights.size_bytes();
   const std::int64_t label_bytes = model.size.area() * std::int64_t{sizeof(std::int32_t)};
   scheduler.begin_job(describe(costs_.width, costs_.height, costs_.labels),

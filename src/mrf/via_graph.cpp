@@ -98,8 +98,16 @@ FactorGraph to_factor_graph(const GridModel<Cost>& model) {
 
 template <class Cost>
 GridSolution solve_via_graph(Scheduler& scheduler, const GridModel<Cost>& model, Search& search, Method method) {
-  const GridCosts<Cost> grid = host_costs(model);
+  GridCosts<Cost> grid = host_costs(model);
   refuse_if_too_large(grid, method);
+  std::vector<std::vector<Cost>> downloads;
+  const auto bring_to_host = [&](const Cost*& array, std::int64_t count) {
+    if (scheduler.on_gpu(array)) array = downloads.emplace_back(scheduler.download(array, count)).data();
+  };
+  bring_to_host(grid.unary, std::ssize(model.unary));
+  for (int direction = 0; direction < kDirections; ++direction) {
+    bring_to_host(grid.weights[direction], grid.edges(direction));
+  }
   GraphSolution solution =
       graphs::solve(scheduler, build_graph(scheduler, grid), search, method, sweep_order(model.size));
   return {search.finish(), std::move(solution.labels), {solution.marginals.begin(), solution.marginals.end()}};

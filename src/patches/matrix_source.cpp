@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "julesz/errors.hpp"
+#include "kernels/grid/operations.hpp"
 #include "kernels/rows/operations.hpp"
 #include "patches/feed.hpp"
 #include "patches/row_source.hpp"
@@ -30,6 +31,17 @@ float largest_magnitude(const Workers& workers, std::span<const float> values) {
     largest[begin / kValuesPerTask] = (upper << 16) | 0xffff;
   });
   return std::bit_cast<float>(std::ranges::max(largest));
+}
+
+/// The same bound, for values that only the GPU can read.
+float largest_magnitude_on_gpu(Scheduler& scheduler, std::span<const float> values) {
+  const std::int64_t count = std::ssize(values);
+  const auto parts = scheduler.allocate<CostRange<float>>(ceil_div(count, SurveyCosts<float>::kCostsPerPart));
+  scheduler.enqueue(SurveyCosts<float>{values.data(), count, parts.data()});
+  CostRange<float> range;
+  for (const CostRange<float>& part : scheduler.download(parts)) range.add(part);
+  const float largest = range.has_nan || range.forbids ? HUGE_VALF : static_cast<float>(range.magnitude());
+  return largest_magnitude(scheduler.workers(), {&largest, 1});
 }
 
 class MatrixSource final : public RowSource {
@@ -80,8 +92,13 @@ class MatrixSource final : public RowSource {
   void survey(std::int64_t part) {
     std::shared_ptr<const void> host = matrix_.load(part_starts[part], rows_of(part));
     const std::span values(static_cast<const float*>(host.get()), std::int64_t{rows_of(part)} * matrix_.dimensions);
-    const float largest = largest_magnitude(scheduler_.workers(), values);
-    if (!(largest <= kLargestValue)) check_values(values, matrix_.dimensions, part_starts[part], "points");
+    const bool is_on_gpu = scheduler_.on_gpu(values.data());
+    const float largest =
+        is_on_gpu ? largest_magnitude_on_gpu(scheduler_, values) : largest_magnitude(scheduler_.workers(), values);
+    if (!(largest <= kLargestValue)) {
+      const std::vector<float> copy = scheduler_.download(values.data(), is_on_gpu ? std::ssize(values) : 0);
+      check_values(is_on_gpu ? std::span(copy) : values, matrix_.dimensions, part_starts[part], "points");
+    }
     largest_value = std::max<double>(largest_value, largest);
     if (!keep_) return;
     parts_[part].host = std::move(host);

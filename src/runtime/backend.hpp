@@ -37,10 +37,13 @@ class Backend {
   virtual void* allocate(std::int64_t bytes) = 0;
   virtual void release(void* block) noexcept = 0;
 
+  /// Whether `address` is in this GPU's memory. Throws InvalidArgument if it is in another's.
+  [[nodiscard]] virtual bool on_gpu(const void* /*address*/) const { return false; }
+
   virtual void zero(void* device, std::int64_t bytes) = 0;
-  /// `host` may be reused on return.
+  /// `host` may be reused on return, unless it is `on_gpu`.
   virtual void upload(void* device, const void* host, std::int64_t bytes) = 0;
-  /// Waits for the bytes.
+  /// Waits for the bytes. `host` may be `on_gpu`.
   virtual void download(void* host, const void* device, std::int64_t bytes) = 0;
 
   virtual std::unique_ptr<Marker> mark() = 0;
@@ -53,5 +56,7 @@ std::unique_ptr<Backend> make_cpu_backend();
 std::vector<DeviceInfo> describe_gpus();
 /// Throws DeviceError if the GPU is missing or not usable.
 std::unique_ptr<Backend> make_cuda_backend(int index, const Workers& workers);
+/// Releases a GPU backend's block, even after the backend has gone.
+void release_on_gpu(void* block) noexcept;
 
 }  // namespace julesz

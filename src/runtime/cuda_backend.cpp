@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "julesz/gpu_memory.hpp"
 #include "runtime/backend.hpp"
 #include "runtime/cuda_check.hpp"
 
@@ -108,15 +109,25 @@ class CudaBackend final : public Backend {
     return block;
   }
 
-  void release(void* block) noexcept override { cudaFree(block); }
+  void release(void* block) noexcept override { release_on_gpu(block); }
+
+  [[nodiscard]] bool on_gpu(const void* address) const override {
+    if (address == nullptr) return false;
+    cudaPointerAttributes place{};
+    check_cuda(cudaPointerGetAttributes(&place, address), "locating an array");
+    if (place.type == cudaMemoryTypeDevice && place.device != index_) {
+      throw InvalidArgument(fmt::format("an array is on cuda:{}, and the job on {}", place.device, info_.id));
+    }
+    return place.type == cudaMemoryTypeDevice || place.type == cudaMemoryTypeManaged;
+  }
 
   void zero(void* device, std::int64_t bytes) override {
     check_cuda(cudaMemsetAsync(device, 0, bytes, stream_.get()), "clearing memory");
   }
 
   void upload(void* device, const void* host, std::int64_t bytes) override {
-    if (bytes <= kLargestDirectCopy) {
-      enqueue_copy(device, host, bytes, cudaMemcpyHostToDevice);
+    if (bytes <= kLargestDirectCopy || on_gpu(host)) {
+      enqueue_copy(device, host, bytes, cudaMemcpyDefault);
       return;
     }
     for (std::int64_t at = 0; at < bytes; at += kSlotBytes) {
@@ -128,8 +139,8 @@ class CudaBackend final : public Backend {
   }
 
   void download(void* host, const void* device, std::int64_t bytes) override {
-    if (bytes <= kLargestDirectCopy) {
-      enqueue_copy(host, device, bytes, cudaMemcpyDeviceToHost);
+    if (bytes <= kLargestDirectCopy || on_gpu(host)) {
+      if (host != device) enqueue_copy(host, device, bytes, cudaMemcpyDefault);
       check_cuda(cudaStreamSynchronize(stream_.get()), "queued work");
       return;
     }
@@ -199,5 +210,16 @@ std::unique_ptr<Backend> make_cuda_backend(int index, const Workers& workers) {
   if (!info.problem.empty()) throw DeviceError(fmt::format("cannot use {}: {}", info.id, info.problem));
   return std::make_unique<CudaBackend>(index, std::move(info), workers);
 }
+
+void release_on_gpu(void* block) noexcept { cudaFree(block); }
+
+std::optional<int> current_gpu() {
+  int index = 0;
+  if (cudaGetDevice(&index) == cudaSuccess) return index;
+  cudaGetLastError();
+  return std::nullopt;
+}
+
+void set_current_gpu(int index) { check_cuda(cudaSetDevice(index), "choosing the device"); }
 
 }  // namespace julesz

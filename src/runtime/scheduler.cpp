@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "julesz/errors.hpp"
@@ -17,6 +18,8 @@ namespace {
 constexpr std::size_t kCheckpointsInFlight = 8;
 // Asking the system for its free memory would cost a small job more than its work.
 constexpr std::int64_t kAlwaysFits = 32 << 20;
+// Kernels take every buffer to be aligned for it.
+constexpr std::uintptr_t kWidestLoad = 16;
 
 void require(std::string_view job, std::int64_t needed, std::int64_t available, std::string_view place) {
   if (needed <= available) return;
@@ -60,6 +63,21 @@ bool Scheduler::try_to_hold(const MemoryPlan& more) {
   if (bytes > kAlwaysFits && 2 * bytes > backend_->available_memory() + pool_.idle_bytes() - planned) return false;
   optional_bytes_ += bytes;
   return true;
+}
+
+std::shared_ptr<void> Scheduler::allocate_lasting(std::int64_t bytes) {
+  return {pool_.acquire(bytes).release(), stream_ ? release_on_gpu : std::free};
+}
+
+void Scheduler::copy(void* to, const void* from, std::int64_t bytes) {
+  if (bytes == 0) return;
+  if (!on_gpu(to)) return backend_->download(to, from, bytes);
+  backend_->upload(to, from, bytes);
+  mark()->wait();
+}
+
+bool Scheduler::can_borrow(const void* address) const {
+  return !stream_ || (std::bit_cast<std::uintptr_t>(address) % kWidestLoad == 0 && on_gpu(address));
 }
 
 std::int64_t Scheduler::bytes_on_device(const MemoryPlan& plan) const {

@@ -33,6 +33,16 @@ class Scheduler {
   [[nodiscard]] const DeviceInfo& device() const { return backend_->info(); }
   [[nodiscard]] const Workers& workers() const { return workers_; }
 
+  /// Empty on the CPU.
+  [[nodiscard]] std::optional<Stream> stream() const { return stream_; }
+
+  /// Makes this the calling thread's device, as `begin_job` does.
+  void activate() { backend_->activate(); }
+
+  /// Whether a caller's array is in this GPU's memory, where the host cannot read it. `mirror`, `share`, `upload` and
+  /// `download` take such an array in place of the host's.
+  [[nodiscard]] bool on_gpu(const void* address) const { return backend_->on_gpu(address); }
+
   /// Comes first in every job. Throws OutOfMemory, naming `job` and the bytes, if the plan cannot fit.
   void begin_job(std::string_view job, const MemoryPlan& plan);
 
@@ -74,6 +84,9 @@ class Scheduler {
     return {pool_.acquire(size * static_cast<std::int64_t>(sizeof(T))), size};
   }
 
+  /// Memory on the device that may outlive the scheduler.
+  std::shared_ptr<void> allocate_lasting(std::int64_t bytes);
+
   template <class T>
   Buffer<T> allocate_zeroed(std::int64_t size) {
     Buffer<T> buffer = allocate<T>(size);
@@ -105,19 +118,19 @@ class Scheduler {
     return upload(std::span(values));
   }
 
-  /// A buffer to fill and then download to `host`. On the CPU it is `host` itself, and nothing is copied.
+  /// A buffer to fill and then download to `host`. If the device can use `host` itself, nothing is copied.
   template <class T>
   Buffer<T> mirror(std::span<T> host) {
-    if (stream_) return allocate<T>(std::ssize(host));
+    if (!can_borrow(host.data())) return allocate<T>(std::ssize(host));
     return {BufferPool::Block(const_cast<std::remove_const_t<T>*>(host.data()), {}), std::ssize(host)};
   }
 
-  /// A buffer to read `host` through. On the CPU it is `host` itself, which must outlive it.
+  /// A buffer to read `host` through. It may be `host` itself, which must outlive it.
   template <class T>
   Buffer<T> share(std::span<T> host) {
     Buffer<T> buffer = mirror(host);
     auto* device = const_cast<std::remove_const_t<T>*>(buffer.data());
-    if (stream_ && !host.empty()) backend_->upload(device, host.data(), buffer.bytes());
+    if (device != host.data() && !host.empty()) backend_->upload(device, host.data(), buffer.bytes());
     return buffer;
   }
 
@@ -139,6 +152,9 @@ class Scheduler {
     return download(buffer.data(), buffer.size());
   }
 
+  /// To or from the device, and waits for the bytes.
+  void copy(void* to, const void* from, std::int64_t bytes);
+
   std::unique_ptr<Marker> mark() { return backend_->mark(); }
 
   std::vector<OperationTime> take_profile();
@@ -150,6 +166,7 @@ class Scheduler {
     std::unique_ptr<Marker> end;
   };
 
+  [[nodiscard]] bool can_borrow(const void* address) const;
   [[nodiscard]] std::int64_t bytes_on_device(const MemoryPlan& plan) const;
   void require_on_device(std::string_view job, std::int64_t held, std::int64_t more) const;
 

@@ -28,12 +28,12 @@ void validate_images(const ImageView& exemplar, const ImageView& texture) {
   }
 }
 
-MemoryPlan plan_memory(const Recipe& recipe, Size exemplar, const ImageView& texture, int channels) {
+MemoryPlan plan_memory(const Recipe& recipe, Size exemplar, const ImageView& texture, bool is_on_gpu, int channels) {
   constexpr std::int64_t kModelBytes = 16 << 20;  // Filters, textons and the scratch for learning them.
   const std::int64_t pyramid_values = Pyramid::count_values(exemplar, channels, recipe.levels());
   return {.device = Synthesiser::bytes(recipe, texture.size, channels),
           .host = kModelBytes,
-          .mirrored = texture.bytes() + pyramid_values * std::int64_t{sizeof(std::int16_t)}};
+          .mirrored = (is_on_gpu ? 0 : texture.bytes()) + pyramid_values * std::int64_t{sizeof(std::int16_t)}};
 }
 
 }  // namespace
@@ -45,8 +45,9 @@ SynthesisSummary synthesize(Context& context, const ImageView& exemplar, const M
   const Recipe recipe = make_recipe(options.preset, exemplar.size, texture.size);
   Scheduler& scheduler = context.scheduler();
   const ColourSpace colours(scheduler.workers(), exemplar);
-  scheduler.begin_job(fmt::format("a {}x{} texture", texture.size.width, texture.size.height),
-                      plan_memory(recipe, exemplar.size, texture, colours.channels()));
+  scheduler.begin_job(
+      fmt::format("a {}x{} texture", texture.size.width, texture.size.height),
+      plan_memory(recipe, exemplar.size, texture, scheduler.on_gpu(texture.pixels), colours.channels()));
   const TextureModel model(scheduler.workers(), exemplar, colours, recipe, options.seed);
 
   const std::span bytes(static_cast<std::byte*>(texture.pixels), texture.bytes());
