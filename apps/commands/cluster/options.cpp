@@ -6,6 +6,7 @@
 #include <array>
 #include <limits>
 
+#include "julesz/conventions.hpp"
 #include "julesz/errors.hpp"
 
 namespace julesz::app {
@@ -110,7 +111,7 @@ ClusterPlan plan_clustering(const GivenOptions& given, bool is_matrix, std::uint
     }
     if (plan.kmeans.clusters == 0) throw InvalidArgument("--k is required: the number of clusters");
   }
-  if (plan.images.stride == 0) plan.images.stride = std::max(shape.side / 2, 1);
+  if (plan.images.stride == 0) plan.images.stride = usual_stride(shape.side);
   set_number(given, "--stride", plan.images.stride, 1, 1 << 20);
 
   if (given.contains("--no-pictures")) {

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "apps/arguments.hpp"
+#include "julesz/conventions.hpp"
 #include "julesz/errors.hpp"
 #include "julesz/lattice_io.hpp"
 #include "julesz/lattice_statistics.hpp"
@@ -83,7 +84,7 @@ void set_options(const GivenOptions& given, LatticeOptions& options, bool stored
   const auto betas = [&](std::string_view option, std::string_view text) { return parse_betas(option, text, options); };
 
   set("--model", options.model, among(kSpinModelNames));
-  if (!stored && options.model == SpinModel::kPotts) options.states = 3;
+  if (!stored && options.model == SpinModel::kPotts) options.states = kUsualPottsStates;
   set("--q", options.states, between(2, kMaxStates));
   if (options.model == SpinModel::kIsing && options.states != 2) throw InvalidArgument("--q needs --model potts");
   set("--size", options.size, size);
@@ -99,7 +100,7 @@ void set_options(const GivenOptions& given, LatticeOptions& options, bool stored
   set("--sampler", options.sampler, among(kSamplerChoices));
   set("--start", options.start, among(kLatticeStartNames));
   set("--sweeps", options.sweeps, between(0, kMaxSweeps));
-  if (!stored) options.burn_in = options.sweeps / 10;
+  if (!stored) options.burn_in = usual_burn_in(options.sweeps);
   set("--burn-in", options.burn_in, between(0, kMaxSweeps));
   set("--measure-every", options.measure_every, between(0, kMaxSweeps));
   set("--seed", options.seed, between(0, std::numeric_limits<std::uint64_t>::max()));
@@ -117,7 +118,7 @@ std::vector<LatticeRun> plan_runs(const GivenOptions& given) {
     }
     return runs;
   }
-  LatticeOptions options{.size = {128, 128}, .sweeps = 10'000};
+  LatticeOptions options{.size = {128, 128}, .sweeps = kUsualSweeps};
   set_options(given, options, /*stored=*/false);
   validate(options);
   return {LatticeRun{.options = options}};

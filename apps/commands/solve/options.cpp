@@ -3,18 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
+#include "julesz/conventions.hpp"
 #include "julesz/errors.hpp"
 
 namespace julesz::app {
-namespace {
-
-constexpr std::array<std::string_view, 2> kTaskNames = {"map", "marginals"};
-constexpr std::array<std::string_view, 2> kScheduleNames = {"sweep", "checkerboard"};
-
-}  // namespace
 
 std::vector<SolveOptions> plan_solves(const GivenOptions& given, std::uint64_t seed) {
   const auto set = [&]<class Value>(std::string_view option, Value& value, const auto& parse) {
