@@ -47,8 +47,15 @@ def run_faiss(points: Matrix, clusters: int, iterations: int) -> Matrix:
 def run_superkmeans(points: Matrix, clusters: int, iterations: int) -> Matrix:
     from superkmeans import SuperKMeans
 
-    model = SuperKMeans(clusters, points.shape[1], iters=iterations, sampling_fraction=1.0, hierarchical=False,
-                        max_points_per_cluster=len(points), early_termination=False)
+    model = SuperKMeans(
+        clusters,
+        points.shape[1],
+        iters=iterations,
+        sampling_fraction=1.0,
+        hierarchical=False,
+        max_points_per_cluster=len(points),
+        early_termination=False,
+    )
     return np.asarray(model.train(points))
 
 

@@ -20,7 +20,7 @@ def read(path: str, flags: int) -> NDArray[np.generic]:
     image = cv2.imread(path, flags)
     if image is None:
         raise SystemExit(f"cannot read {path}")
-    return image
+    return np.asarray(image)
 
 
 def run_julesz(left: str, right: str, labels: int) -> tuple[NDArray[np.float32], float]:
