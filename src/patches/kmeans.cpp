@@ -41,7 +41,8 @@ MemoryPlan plan_memory(const Scheduler& scheduler, std::int64_t points, int dime
   const std::int64_t values = std::int64_t{options.clusters} * dimensions;
   MemoryPlan plan{.device = Centres::bytes(scheduler, options.clusters, dimensions, 1).index + 8 * values,
                   .host = 4 * points + 8 * values + Labelling::kBytesPerCluster * options.clusters};
-  if (options.start.empty()) {
+  // The feed refuses an empty collection, but only after this.
+  if (options.start.empty() && points > 0) {
     const std::int64_t sample = SeedSample::largest_size(points, options.clusters, dimensions);
     plan.device += bytes_for_seeding(scheduler, sample, options.clusters, dimensions);
   }
