@@ -115,9 +115,12 @@ Report run(const GivenOptions& given, const Paths& paths, const Invocation& invo
   {
     const CodecScope scope;
     input = images ? open_images(context, std::move(*images), plan.images)
-                   : open_matrix(context, paths.inputs.front(), plan.images.memory);
+                   : open_matrix(context, paths.inputs.front(), plan.images.memory, centring_for(given, plan));
   }
-  if (!images) input.shape = shape_of_rows(given, plan, input);
+  if (!images) {
+    input.shape = shape_of_rows(given, plan, input);
+    move_centres(given, input, plan);
+  }
   if (!paths.maps.empty()) {
     for (ImageList& list : list_maps(paths.maps, output, input.shape->frames)) {
       check_cluster_folder(output, list.paths);

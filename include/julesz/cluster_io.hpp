@@ -74,6 +74,7 @@ struct SavedCentres {
 
 /// Reads a folder of k-means clusters, which its model.json or centres.npy may stand for; or any other .npy file with
 /// a centre in each row. Throws InvalidArgument, naming the file and the cause; or OutOfMemory.
-SavedCentres read_centres(const std::filesystem::path& path);
+/// With the `origin` of the points that they are for, centres and whitening apply to the points as they were opened.
+SavedCentres read_centres(const std::filesystem::path& path, std::span<const double> origin = {});
 
 }  // namespace julesz

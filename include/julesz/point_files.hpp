@@ -38,6 +38,8 @@ struct PointFiles {
   std::vector<BrokenFile> broken;            ///< These are not in `points`.
   std::int64_t too_small = 0;                ///< The images in `points` that have no patch.
   bool decodes_on_demand = false;            ///< The codecs run, and may print, whenever the points are read.
+  /// If not empty, it was subtracted from each row of the matrix. See `Centring`.
+  std::vector<double> origin;
   /// Throws InvalidArgument if the points' values may have changed since they were opened. Call it after the work.
   std::function<void()> check_unchanged = [] {};
 };
@@ -64,11 +66,20 @@ PointFiles open_images(Context& context, ImageList list, const OpenImagesOptions
 /// Whether `path` has the extension or the first bytes of a NumPy file.
 bool is_numpy_file(const std::filesystem::path& path);
 
+/// What may be subtracted from values such as timestamps, which lie too far from zero for floats to tell them apart.
+enum class Centring : std::uint8_t {
+  kNone,
+  kAllAlike,    ///< One number from all columns, for work that ignores each point's mean.
+  kEachColumn,  ///< A number from each column, which keeps the distances between points.
+};
+
 /// The rows of a .npy file of any type that `read_npy_header` takes; axes after the first are flattened. Bytes and
 /// float32 in C order are mapped. Anything else is converted: once if that fits `memory`, whose default is as above,
 /// and otherwise a piece at a time. Throws InvalidArgument, naming the file; OutOfMemory; or Cancelled.
+/// A matrix whose points would run together as floats, even after `centring`, is refused.
 ///
 /// The first call installs a handler for SIGBUS, so that a file that shrinks gives an error. It passes on other faults.
-PointFiles open_matrix(Context& context, const std::filesystem::path& path, std::optional<std::int64_t> memory = {});
+PointFiles open_matrix(Context& context, const std::filesystem::path& path, std::optional<std::int64_t> memory = {},
+                       Centring centring = Centring::kNone);
 
 }  // namespace julesz

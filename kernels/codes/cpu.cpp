@@ -39,8 +39,12 @@ HWY_FLATTEN void multiply(const float* left, const float* right, int side, int p
 }
 
 template <int kChannels, class Value>
-void read_luma(const Value* HWY_RESTRICT pixels, int count, float scale, float* HWY_RESTRICT luma) {
-  for (int i = 0; i < count; ++i) luma[i] = luma_of<kChannels>(pixels + i * kChannels, scale);
+void read_luma(const TransformPatches& job, const Value* patch, int frame, float* HWY_RESTRICT luma) {
+  const int area = job.side * job.side;
+  const float origin = luma_origin<kChannels>(patch, job.frames * area);
+  const float scale = job.scale;
+  const Value* HWY_RESTRICT pixels = patch + frame * area * kChannels;
+  for (int i = 0; i < area; ++i) luma[i] = coded_luma<kChannels>(pixels + i * kChannels, origin, scale);
 }
 
 void round_terms(const float* HWY_RESTRICT values, int count, std::int16_t* HWY_RESTRICT out) {
@@ -66,8 +70,8 @@ void transform(const TransformPatches& job, int begin, int end) {
   for (std::int64_t patch = begin; patch < end; ++patch) {
     for (int frame = 0; frame < job.frames; ++frame) {
       with_value_type(job.rows, [&]<class Value>(Value) {
-        const Value* pixels = job.rows.row<Value>(patch) + frame * side * side * job.channels;
-        (job.channels == 1 ? read_luma<1, Value> : read_luma<3, Value>)(pixels, side * side, job.scale, luma.data());
+        (job.channels == 1 ? read_luma<1, Value> : read_luma<3, Value>)(job, job.rows.row<Value>(patch), frame,
+                                                                        luma.data());
       });
       for (int row = side - 1; row > 0 && pitch > side; --row) {
         std::copy_backward(&luma[row * side], &luma[(row + 1) * side], &luma[row * pitch + side]);

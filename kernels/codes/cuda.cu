@@ -1,12 +1,9 @@
 #include "kernels/codes/rule.hpp"
+#include "kernels/common/add_to.cuh"
 #include "kernels/common/dot_product.cuh"
 
 namespace julesz {
 namespace {
-
-__device__ void add_to(std::int64_t& total, std::int64_t value) {
-  if (value != 0) atomicAdd(reinterpret_cast<unsigned long long*>(&total), static_cast<unsigned long long>(value));
-}
 
 /// The block's product of two padded square matrices, with each sum in the order of its terms. A thread takes four
 /// neighbouring columns.
@@ -38,11 +35,12 @@ __global__ void __launch_bounds__(kBlockThreads) transform_kernel(const Transfor
   float* half = plane + side * pitch;
   const std::int64_t patch = blockIdx.x;
   const int frame = blockIdx.y;
+  const float origin = luma_origin<kChannels>(job.rows.row<Value>(patch), job.frames * side * side);
   const Value* pixels = job.rows.row<Value>(patch) + frame * side * side * kChannels;
   for (int row = threadIdx.x / kCosinePitchUnit; row < side; row += blockDim.x / kCosinePitchUnit) {
     for (int column = threadIdx.x % kCosinePitchUnit; column < pitch; column += kCosinePitchUnit) {
       plane[row * pitch + column] =
-          column < side ? luma_of<kChannels>(pixels + (row * side + column) * kChannels, job.scale) : 0;
+          column < side ? coded_luma<kChannels>(pixels + (row * side + column) * kChannels, origin, job.scale) : 0;
     }
   }
   __syncthreads();

@@ -31,7 +31,7 @@ struct TransformPatches {
   int side;
   int channels;
   int frames;
-  float scale;           ///< Brings values to within 255 of zero. Any that it does not are clamped.
+  float scale;           ///< Brings values to within 255 of `luma_origin`. Any that it does not are clamped.
   const float* cosines;  ///< A row for each frequency; then the transpose.
   /// For each of `terms` and then each coarse term, `kNoTerm` or its place among the padded rows of frequencies.
   const std::int16_t* order;

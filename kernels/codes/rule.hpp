@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/codes/operations.hpp"
 #include "kernels/primitives/rule.hpp"
 
@@ -8,12 +10,30 @@ namespace julesz {
 inline constexpr int kLargestMagnitude = 32'767;
 
 template <int kChannels, class Value>
-JULESZ_RULE float luma_of(const Value* pixel, float scale) {
+JULESZ_RULE float luma_of(const Value* pixel) {
   auto luma = static_cast<float>(pixel[0]);
   if constexpr (kChannels == 3) {
     luma = 0.299F * luma + 0.587F * static_cast<float>(pixel[1]) + 0.114F * static_cast<float>(pixel[2]);
   }
-  return clamped(luma * scale, -255.0F, 255.0F);
+  return luma;
+}
+
+/// What a patch's luma is measured from, since floats may have any offset. The median of three ignores an outlier.
+template <int kChannels, class Value>
+JULESZ_RULE float luma_origin([[maybe_unused]] const Value* patch, [[maybe_unused]] int pixels) {
+  if constexpr (std::is_same_v<Value, float>) {
+    const float first = luma_of<kChannels>(patch);
+    const float last = luma_of<kChannels>(patch + (pixels - 1) * kChannels);
+    const float between = luma_of<kChannels>(patch + pixels / 3 * kChannels);
+    return first < last ? clamped(between, first, last) : clamped(between, last, first);
+  } else {
+    return 0;
+  }
+}
+
+template <int kChannels, class Value>
+JULESZ_RULE float coded_luma(const Value* pixel, float origin, float scale) {
+  return clamped((luma_of<kChannels>(pixel) - origin) * scale, -255.0F, 255.0F);
 }
 
 JULESZ_RULE std::int16_t rounded_term(float value) {

@@ -15,7 +15,7 @@ constexpr int kChunkSites = 256;
 /// Carries excess of either sign down each column and then along the last row, as far as the arcs allow. That solves
 /// a chain outright, and elsewhere it merges many small excesses, each of which would need a path of its own.
 template <class Flow>
-HWY_INLINE void sweep_excess(const FlowNetwork<Flow>& network, Strip strip) {
+HWY_INLINE void sweep_excess(const FlowNetwork<Flow>& network, SiteStrip strip) {
   Flow* HWY_RESTRICT excess = network.excess();
   const auto carry = [&](Direction direction, int begin, int end) HWY_ATTR {
     const int offset = network.offset(2 * direction);
@@ -34,7 +34,7 @@ HWY_INLINE void sweep_excess(const FlowNetwork<Flow>& network, Strip strip) {
 }
 
 template <class Flow>
-HWY_INLINE void plant_roots(const FlowNetwork<Flow>& network, Strip chunk, Strip strip, Frontiers& frontiers) {
+HWY_INLINE void plant_roots(const FlowNetwork<Flow>& network, SiteStrip chunk, SiteStrip strip, Frontiers& frontiers) {
   const Flow* excess = network.excess();
   std::int32_t* HWY_RESTRICT levels = network.levels;
   int any = 0;
@@ -69,7 +69,7 @@ HWY_INLINE void plant_roots(const FlowNetwork<Flow>& network, Strip chunk, Strip
 }
 
 template <class Flow>
-HWY_INLINE Frontiers prepare_strip(const FlowNetwork<Flow>& network, Strip strip) {
+HWY_INLINE Frontiers prepare_strip(const FlowNetwork<Flow>& network, SiteStrip strip) {
   sweep_excess(network, strip);
   Frontiers frontiers;
   for (int site = strip.begin; site < strip.end; site += kChunkSites) {
@@ -88,10 +88,12 @@ HWY_FLATTEN void build_wide(const BuildNetwork<std::int32_t, std::int64_t>& job,
 HWY_FLATTEN void build_scaled(const BuildNetwork<float, std::int64_t>& job, int top, int bottom, bool seam) {
   build_rows(job, top, bottom, seam);
 }
-Frontiers prepare_narrow(const FlowNetwork<std::int32_t>& network, Strip strip) {
+Frontiers prepare_narrow(const FlowNetwork<std::int32_t>& network, SiteStrip strip) {
   return prepare_strip(network, strip);
 }
-Frontiers prepare_wide(const FlowNetwork<std::int64_t>& network, Strip strip) { return prepare_strip(network, strip); }
+Frontiers prepare_wide(const FlowNetwork<std::int64_t>& network, SiteStrip strip) {
+  return prepare_strip(network, strip);
+}
 
 HWY_FLATTEN void apply_to_sites(const ApplyCut& job, int begin, int end) {
   const Move move = job.move;
@@ -168,10 +170,10 @@ void AdvanceFlow<Flow>::run(const Workers& workers) const {
       return JULESZ_DISPATCH(prepare_narrow, workers);
     }
   }();
-  auto* parents = reinterpret_cast<Parent*>(scratch);
+  auto* parents = reinterpret_cast<ParentArc*>(scratch);
   const auto solve_strip = [&](int top, int bottom) {
-    const Strip strip{top * network.width, bottom * network.width};
-    std::fill(parents + strip.begin, parents + strip.end, Parent::kNone);
+    const SiteStrip strip{top * network.width, bottom * network.width};
+    std::fill(parents + strip.begin, parents + strip.end, ParentArc::kNone);
     grow_forests(workers, network, parents, strip, prepare(network, strip));
   };
   // Flow found within a strip stands in the whole grid, and the cut is the same however the flow was found.

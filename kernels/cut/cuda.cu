@@ -65,7 +65,7 @@ void AdvanceFlow<Flow>::run(Stream stream) const {
   const Tiling tiling(size, 0);
   const LaunchShape shape{
       .blocks = dim3(smaller(tiling.most_tiles(), kBlocksPerMultiprocessor * stream.multiprocessors)),
-      .threads = kTileSide * tiling.block_rows()};
+      .threads = kCutTileSide * tiling.block_rows()};
   for (int index = 0; index < launches; ++index) {
     launch(stream, network.arcs == 4 ? flow_kernel<Flow, 4> : flow_kernel<Flow, 8>, shape,
            FlowLaunch<Flow>{*this, round == 0 && index == 0, index % kTurns});

@@ -18,7 +18,8 @@ constexpr int kSink = -1;
 template <class Flow, int kArcs>
 class Forests {
  public:
-  Forests(const Workers& workers, const FlowNetwork<Flow>& network, Parent* parents, Strip strip, Frontiers frontiers)
+  Forests(const Workers& workers, const FlowNetwork<Flow>& network, ParentArc* parents, SiteStrip strip,
+          Frontiers frontiers)
       : workers_(workers),
         excess_(network.excess()),
         levels_(network.levels),
@@ -75,7 +76,7 @@ class Forests {
   }
 
   template <int kSign>
-  JULESZ_RULE void attach(Site site, int depth, Parent parent) {
+  JULESZ_RULE void attach(Site site, int depth, ParentArc parent) {
     levels_[site] = kSign * depth;
     parents_[site] = parent;
     if (depth == forest<kSign>().depth) forest<kSign>().frontier.push_back(static_cast<int>(site));
@@ -109,7 +110,7 @@ class Forests {
         for (; open != 0; open &= open - 1) {
           const int arc = std::countr_zero(open);
           if (levels_[site + offsets_[arc]] != 0) break;
-          attach<kSign>(site + offsets_[arc], own.depth, static_cast<Parent>(opposite(arc)));
+          attach<kSign>(site + offsets_[arc], own.depth, static_cast<ParentArc>(opposite(arc)));
         }
         if (open == 0) break;
         augment<kSign>(site, std::countr_zero(open));
@@ -141,7 +142,7 @@ class Forests {
   /// What the root can bring to `site`, up to `most`.
   template <int kSign>
   Flow supply(Site site, Flow most) {
-    while (parents_[site] != Parent::kNone) {
+    while (parents_[site] != ParentArc::kNone) {
       const auto arc = static_cast<int>(parents_[site]);
       most = std::min(most, link<kSign>(site + offsets_[arc], opposite(arc), site));
       site += offsets_[arc];
@@ -163,7 +164,7 @@ class Forests {
   }
 
   void orphan(Site site) {
-    parents_[site] = Parent::kLost;
+    parents_[site] = ParentArc::kLost;
     orphans_.make_room();
     orphans_.push_if(true, static_cast<int>(site));
   }
@@ -172,7 +173,7 @@ class Forests {
   template <int kSign>
   void pass_up(Site site) {
     Flow debt = -kSign * excess_[site];
-    while (parents_[site] < Parent::kNone) {
+    while (parents_[site] < ParentArc::kNone) {
       if (debt == 0) return;
       const auto arc = static_cast<int>(parents_[site]);
       const Site parent = site + offsets_[arc];
@@ -182,13 +183,13 @@ class Forests {
       site = parent;
       debt = -kSign * excess_[site];
     }
-    if (parents_[site] == Parent::kNone && debt >= 0) orphan(site);
+    if (parents_[site] == ParentArc::kNone && debt >= 0) orphan(site);
   }
 
   /// Where a site could hang.
   struct Graft {
     std::uint64_t depth;
-    Parent parent;
+    ParentArc parent;
   };
 
   /// Beyond any depth if no neighbour in the forest has an open arc to the site.
@@ -201,7 +202,7 @@ class Forests {
       const auto rank = static_cast<std::uint64_t>(std::int64_t{kSign * levels_[other]} - 1);
       best = std::min(best, (rank * kArcs + arc) | closed);
     });
-    return {best / kArcs + 2, static_cast<Parent>(best % kArcs)};
+    return {best / kArcs + 2, static_cast<ParentArc>(best % kArcs)};
   }
 
   /// Each orphan takes its shallowest neighbour as its parent. If that makes it deeper, its children are orphans too.
@@ -221,8 +222,8 @@ class Forests {
       const bool deeper = depth != static_cast<std::uint64_t>(std::int64_t{kSign} * levels_[site]);
       orphans_.make_room();
       for_each_arc(site, [&](int arc, Site other) {
-        const bool child = deeper & (parents_[other] == static_cast<Parent>(opposite(arc)));
-        parents_[other] = child ? Parent::kLost : parents_[other];
+        const bool child = deeper & (parents_[other] == static_cast<ParentArc>(opposite(arc)));
+        parents_[other] = child ? ParentArc::kLost : parents_[other];
         orphans_.push_if(child, static_cast<int>(other));
       });
       returns += static_cast<int>(site == watched);
@@ -240,7 +241,7 @@ class Forests {
     if (returns > kMostReturns) graft_loose_sites<kSign>();
     for (const Site site : loose_) {
       // To the other forest, a debt is excess.
-      if (levels_[site] == 0 && excess_[site] != 0) attach<-kSign>(site, forest<-kSign>().depth, Parent::kNone);
+      if (levels_[site] == 0 && excess_[site] != 0) attach<-kSign>(site, forest<-kSign>().depth, ParentArc::kNone);
     }
     loose_.clear();
   }
@@ -276,7 +277,7 @@ class Forests {
   const Workers& workers_;
   Flow* excess_;
   std::int32_t* levels_;
-  Parent* parents_;
+  ParentArc* parents_;
   Site begin_;
   std::uint64_t size_;
   Site margin_;
@@ -294,7 +295,7 @@ class Forests {
 }  // namespace
 
 template <class Flow>
-void grow_forests(const Workers& workers, const FlowNetwork<Flow>& network, Parent* parents, Strip strip,
+void grow_forests(const Workers& workers, const FlowNetwork<Flow>& network, ParentArc* parents, SiteStrip strip,
                   Frontiers frontiers) {
   if (frontiers[0].empty()) return;
   with_constant<4, 8>(network.arcs, [&](auto arcs) {
@@ -302,7 +303,7 @@ void grow_forests(const Workers& workers, const FlowNetwork<Flow>& network, Pare
   });
 }
 
-template void grow_forests(const Workers&, const FlowNetwork<std::int32_t>&, Parent*, Strip, Frontiers);
-template void grow_forests(const Workers&, const FlowNetwork<std::int64_t>&, Parent*, Strip, Frontiers);
+template void grow_forests(const Workers&, const FlowNetwork<std::int32_t>&, ParentArc*, SiteStrip, Frontiers);
+template void grow_forests(const Workers&, const FlowNetwork<std::int64_t>&, ParentArc*, SiteStrip, Frontiers);
 
 }  // namespace julesz

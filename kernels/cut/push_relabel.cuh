@@ -57,9 +57,9 @@ __device__ void discharge(const FlowNetwork<Flow>& network, const Tile& tile, co
                           TileHeights& heights) {
   constexpr int kSteps = 24;
   // One word for each edge, which its higher end writes and its lower end reads.
-  __shared__ Flow sent[kArcs / 2][kTileSide * kTileSide];
+  __shared__ Flow sent[kArcs / 2][kCutTileSide * kCutTileSide];
   const auto word_of = [&](int arc) -> Flow& {
-    return sent[arc / 2][threadIdx.x + (arc % 2 == 0 ? 0 : arc_y(arc) * kTileSide + arc_x(arc))];
+    return sent[arc / 2][threadIdx.x + (arc % 2 == 0 ? 0 : arc_y(arc) * kCutTileSide + arc_x(arc))];
   };
   Flow excess = tile.in_grid() ? network.excess()[tile.site()] : 0;
   const bool has_work = excess > 0 && height_of(network.levels[tile.site()]) < kUnreachable;
@@ -168,7 +168,7 @@ struct FlowLaunch {
 };
 
 template <class Flow, int kArcs>
-__global__ void __launch_bounds__(kTileSide* kTileSide) flow_kernel(const FlowLaunch<Flow> launch) {
+__global__ void __launch_bounds__(kCutTileSide* kCutTileSide) flow_kernel(const FlowLaunch<Flow> launch) {
   using enum FlowPhase;
   __shared__ TileHeights heights;
   const FlowNetwork<Flow>& network = launch.job.network;

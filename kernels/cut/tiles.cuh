@@ -6,7 +6,7 @@
 
 namespace julesz {
 
-inline constexpr int kTileSide = kWarp;
+inline constexpr int kCutTileSide = kWarp;
 /// A diagonal edge can cross the borders of two tilings, but not of three.
 inline constexpr int kShifts = 3;
 
@@ -27,17 +27,17 @@ struct Tiling {
   [[nodiscard]] JULESZ_RULE int columns() const { return tiles_along(size.width); }
   /// Every shift numbers its tiles alike, so a few of them may be empty.
   [[nodiscard]] JULESZ_RULE int most_tiles() const { return columns() * tiles_along(size.height); }
-  [[nodiscard]] JULESZ_RULE int block_rows() const { return smaller(size.height, kTileSide); }
+  [[nodiscard]] JULESZ_RULE int block_rows() const { return smaller(size.height, kCutTileSide); }
 
  private:
   JULESZ_RULE static int shift(int length, int turn) {
-    return length > kTileSide ? turn % kShifts * ceil_div(kTileSide, kShifts) : 0;
+    return length > kCutTileSide ? turn % kShifts * ceil_div(kCutTileSide, kShifts) : 0;
   }
-  JULESZ_RULE static int tiles_along(int length) { return ceil_div(length + shift(length, kShifts - 1), kTileSide); }
+  JULESZ_RULE static int tiles_along(int length) { return ceil_div(length + shift(length, kShifts - 1), kCutTileSide); }
 };
 
-__device__ inline int tile_column() { return threadIdx.x % kTileSide; }
-__device__ inline int tile_row() { return threadIdx.x / kTileSide; }
+__device__ inline int tile_column() { return threadIdx.x % kCutTileSide; }
+__device__ inline int tile_row() { return threadIdx.x / kCutTileSide; }
 
 /// A tile, and this thread's site in it, which may be off the grid.
 struct Tile {
@@ -49,8 +49,8 @@ struct Tile {
   __device__ Tile(const Tiling& tiling, int number)
       : size(tiling.size),
         rows(tiling.block_rows()),
-        x(number % tiling.columns() * kTileSide - tiling.shift_x + tile_column()),
-        y(number / tiling.columns() * kTileSide - tiling.shift_y + tile_row()) {}
+        x(number % tiling.columns() * kCutTileSide - tiling.shift_x + tile_column()),
+        y(number / tiling.columns() * kCutTileSide - tiling.shift_y + tile_row()) {}
 
   [[nodiscard]] __device__ bool is_empty() const {
     return x - tile_column() >= size.width || y - tile_row() >= size.height;
@@ -63,7 +63,7 @@ struct Tile {
   [[nodiscard]] __device__ bool in_grid(int arc) const { return in_grid(arc_x(arc), arc_y(arc)); }
   /// Whether the far end of `arc` belongs to a thread of this block.
   [[nodiscard]] __device__ bool holds(int arc) const {
-    return static_cast<unsigned>(tile_column() + arc_x(arc)) < kTileSide &&
+    return static_cast<unsigned>(tile_column() + arc_x(arc)) < kCutTileSide &&
            static_cast<unsigned>(tile_row() + arc_y(arc)) < rows;
   }
 };
@@ -75,7 +75,7 @@ struct TileList {
   std::int32_t* numbers;  ///< Followed by a flag for each tile.
 
   __device__ void add(int x, int y) const {
-    const int number = (y + tiling.shift_y) / kTileSide * tiling.columns() + (x + tiling.shift_x) / kTileSide;
+    const int number = (y + tiling.shift_y) / kCutTileSide * tiling.columns() + (x + tiling.shift_x) / kCutTileSide;
     std::int32_t* flag = numbers + tiling.most_tiles() + number;
     const bool leads = __ffs(__match_any_sync(__activemask(), number)) - 1 == tile_column();
     if (leads && atomicExch(flag, 1) == 0) numbers[atomicAdd(count, 1)] = number;
@@ -94,7 +94,7 @@ class TileHeights {
       at(right, down) = height;
       return height;
     };
-    const int right = tile_column() == 0 ? -1 : tile_column() == kTileSide - 1 ? 1 : 0;
+    const int right = tile_column() == 0 ? -1 : tile_column() == kCutTileSide - 1 ? 1 : 0;
     const auto fetch_row = [&](int down) {
       if (right != 0) fetch(right, down);
       return fetch(0, down);
@@ -112,7 +112,7 @@ class TileHeights {
     return heights_[tile_row() + 1 + down][tile_column() + 1 + right];
   }
 
-  int heights_[kTileSide + 2][kTileSide + 2];
+  int heights_[kCutTileSide + 2][kCutTileSide + 2];
 };
 
 }  // namespace julesz

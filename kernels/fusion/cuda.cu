@@ -1,3 +1,4 @@
+#include "kernels/common/add_to.cuh"
 #include "kernels/common/launch.cuh"
 #include "kernels/fusion/rule.hpp"
 
@@ -14,7 +15,7 @@ template <class Cost>
 __global__ void weigh_kernel(const ChooseRegions<Cost> job) {
   const auto site = static_cast<int>(thread_item());
   if (site >= job.costs.sites() || !differs(job, site)) return;
-  atomicAdd(reinterpret_cast<unsigned long long*>(job.losses + job.regions.parents[site]), site_loss(job, site));
+  add_to(job.losses[job.regions.parents[site]], site_loss(job, site));
 }
 
 template <class Cost>

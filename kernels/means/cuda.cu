@@ -1,12 +1,9 @@
+#include "kernels/common/add_to.cuh"
 #include "kernels/means/rule.hpp"
 #include "kernels/rows/sums.cuh"
 
 namespace julesz {
 namespace {
-
-__device__ void add_to(std::int64_t* sum, std::int64_t amount) {
-  atomicAdd(reinterpret_cast<unsigned long long*>(sum), static_cast<unsigned long long>(amount));
-}
 
 // Each lane checks a point, and then the warp moves those that changed, which soon are few.
 template <class Value>
@@ -21,11 +18,11 @@ __global__ void move_kernel(const MovePoints move) {
   }
   if (winner != label) {
     if (move.labels != nullptr) move.labels[point] = winner;
-    add_to(move.to.counts + winner, 1);
-    if (label >= 0) add_to(move.to.counts + label, -1);
+    add_to(move.to.counts[winner], 1);
+    if (label >= 0) add_to(move.to.counts[label], -1);
   }
   const int moved = __syncthreads_count(winner != label);
-  if (threadIdx.x == 0 && moved > 0) add_to(move.to.moved, moved);
+  if (threadIdx.x == 0 && moved > 0) add_to(*move.to.moved, moved);
 
   const int dimensions = move.points.dimensions;
   const FixedPoint format = move.to.format;
@@ -41,8 +38,8 @@ __global__ void move_kernel(const MovePoints move) {
 #pragma unroll 1
       for (int at = i; at < format.digits * dimensions; at += dimensions) {
         const std::int64_t digit = take_digit(rest, format.digit_bits);
-        add_to(gaining + at, digit);
-        if (from >= 0) add_to(losing + at, -digit);
+        add_to(gaining[at], digit);
+        if (from >= 0) add_to(losing[at], -digit);
       }
     }
   }

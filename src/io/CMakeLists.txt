@@ -10,6 +10,7 @@ add_library(julesz_io STATIC
   clusters/image_list.cpp
   clusters/map.cpp
   clusters/mapped_file.cpp
+  clusters/matrix_origin.cpp
   clusters/model_file.cpp
   clusters/open_images.cpp
   clusters/open_matrix.cpp
@@ -32,7 +33,8 @@ add_library(julesz_io STATIC
   plot.cpp
   plot_axis.cpp
   read_image.cpp
-  trace_plot.cpp)
+  trace_plot.cpp
+  wording.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
   PRIVATE $<BUILD_LOCAL_INTERFACE:julesz_internal> $<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json>

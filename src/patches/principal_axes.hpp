@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/workers.hpp"
+
 namespace julesz {
 
 struct PrincipalAxes {
@@ -11,10 +13,10 @@ struct PrincipalAxes {
   std::vector<double> axes;       ///< A row of unit length for each variance.
 };
 
-/// `covariance` is a symmetric matrix of `size` rows.
-PrincipalAxes principal_axes(std::span<const double> covariance, int size);
+/// `covariance` is a symmetric matrix of `size` rows. Throws Cancelled as soon as `watched` would.
+PrincipalAxes principal_axes(std::span<const double> covariance, int size, const Workers* watched = nullptr);
 
 /// The variances alone, which is several times faster.
-std::vector<double> principal_variances(std::span<const double> covariance, int size);
+std::vector<double> principal_variances(std::span<const double> covariance, int size, const Workers* watched = nullptr);
 
 }  // namespace julesz

@@ -80,8 +80,9 @@ Scatter scatter_of(Scheduler& scheduler, const Rows& rows) {
           std::inner_product(mean.begin(), mean.end(), mean.begin(), 0.0)};
 }
 
-void find_eigenvalues(const Scatter& scatter, Spectrum& spectrum) {
-  std::vector<double>& eigenvalues = spectrum.eigenvalues = principal_variances(scatter.products, scatter.size);
+void find_eigenvalues(const Workers& workers, const Scatter& scatter, Spectrum& spectrum) {
+  std::vector<double>& eigenvalues = spectrum.eigenvalues =
+      principal_variances(scatter.products, scatter.size, &workers);
   // Floats hold a value to 6e-8 of itself, and the solver an eigenvalue to some 1e-15 of the largest.
   const double rounding = 1e-13 * std::accumulate(eigenvalues.begin(), eigenvalues.end(), scatter.squared_mean);
   std::ranges::replace_if(eigenvalues, [&](double value) { return value <= rounding; }, 0);
@@ -139,7 +140,7 @@ std::vector<Spectrum> cluster_spectra(Context& context, const Points& points, st
       first += count;
       if (std::ssize(waiting) < threads && &spectrum != &spectra.back()) continue;
       scheduler.workers().for_each_range(std::ssize(waiting), 1, [&](std::int64_t i, std::int64_t) {
-        find_eigenvalues(waiting[i].first, *waiting[i].second);
+        find_eigenvalues(scheduler.workers(), waiting[i].first, *waiting[i].second);
       });
       waiting.clear();
     }

@@ -11,4 +11,5 @@ target_sources(julesz PRIVATE
   projection.cpp
   pursuit.cpp
   sample.cpp
+  scale.cpp
   subspaces.cpp)

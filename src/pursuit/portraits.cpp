@@ -55,11 +55,11 @@ void draw_primitive(const Dictionary& dictionary, const Fit& fit, const PatchSha
   }
 }
 
+template <int kChannels>
 double intrackability_of(std::span<const float> patch, const PatchShape& shape, float scale) {
-  std::vector<float> luma;
-  for (std::size_t first = 0; first < patch.size(); first += shape.channels) {
-    luma.push_back(shape.channels == 1 ? luma_of<1>(&patch[first], scale) : luma_of<3>(&patch[first], scale));
-  }
+  std::vector<float> luma(patch.size() / kChannels);
+  const float origin = luma_origin<kChannels>(patch.data(), static_cast<int>(luma.size()));
+  for (std::size_t i = 0; i < luma.size(); ++i) luma[i] = coded_luma<kChannels>(&patch[i * kChannels], origin, scale);
   return intrackability(luma, shape.side, shape.frames);
 }
 
@@ -87,7 +87,8 @@ std::vector<PursuitCluster> portray(Scheduler& scheduler, const Sample& sample, 
     });
     if (pixels.shape.frames > 1 && !members.empty()) {
       cluster.intrackability = mean_over(members.first(std::min(members.size(), kTrackedMembers)), [&](int patch) {
-        return intrackability_of(read(patch), pixels.shape, pixels.scale);
+        return (pixels.shape.channels == 1 ? intrackability_of<1> : intrackability_of<3>)(read(patch), pixels.shape,
+                                                                                          pixels.scale);
       });
     }
     if (!dictionary.family) continue;

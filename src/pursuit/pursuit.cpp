@@ -8,6 +8,7 @@
 #include "julesz/errors.hpp"
 #include "pursuit/labelling.hpp"
 #include "pursuit/portraits.hpp"
+#include "pursuit/scale.hpp"
 #include "runtime/require_range.hpp"
 
 namespace julesz {
@@ -17,6 +18,7 @@ static_assert(kMaxPursuitClusters < kMaxCodes && kMaxPursuitFrames <= kMaxCodedF
 struct PursuitModel {
   Bands bands;
   float scale;
+  bool of_images;
   std::vector<Code> codes;           ///< The reference model's, and then in the order in which they gained.
   std::vector<std::int32_t> labels;  ///< Of each code, by its gain over all patches.
 };
@@ -42,14 +44,6 @@ PatchShape shape_of(const Points& points, const std::optional<PatchShape>& of_ro
                     dimensions, shape.side, shape.channels, shape.frames));
   }
   return shape;
-}
-
-/// Terms are rounded to whole grey levels, so floats on another scale than 0 to 255 are brought to it.
-float scale_for(double largest_value) {
-  constexpr double kSmallest = 1e-30;
-  return largest_value > 255 || (largest_value > kSmallest && largest_value < 16)
-             ? static_cast<float>(255 / largest_value)
-             : 1;
 }
 
 std::vector<std::int64_t> shuffled_sample(std::int64_t total, int size, std::uint64_t seed) {
@@ -108,7 +102,10 @@ PursuitResult pursue(Context& context, const Points& points, const PursuitOption
   plan.device += (size + options.clusters + 1) * shape.dimensions() * std::int64_t{sizeof(float)};
   plan.host += count * std::int64_t{sizeof(std::int32_t)};
   Feed feed(scheduler, "pursuit", points, {}, plan, labelling_bytes(bands, options.clusters + 1));
-  model->scale = scale_for(feed.largest_value());
+  const std::vector indices = shuffled_sample(count, size, options.seed);
+  HeldRows gathered = feed.gather(indices);
+  model->scale = scale_for(scheduler, gathered.rows, shape);
+  model->of_images = std::holds_alternative<ImagePatches>(points);
   const Coder coder(scheduler, bands, shape.channels, model->scale);
 
   // Learning takes about as long as labelling this many times the sample.
@@ -116,13 +113,12 @@ PursuitResult pursue(Context& context, const Points& points, const PursuitOption
   const double learning_share = learning / (learning + static_cast<double>(count));
   std::vector<PursuitCluster> clusters;
   {
-    const std::vector indices = shuffled_sample(count, size, options.seed);
-    const HeldRows gathered = feed.gather(indices);
     Sample sample(coder, gathered.rows);
     const std::vector learned = learn_codes(scheduler, sample, options, learning_share);
     clusters = portray(scheduler, sample, {gathered.rows, indices, shape, model->scale}, learned);
     for (const Learned& one : learned) model->codes.push_back(one.code);
   }
+  gathered = {};
 
   std::vector<float> centres;
   for (const PursuitCluster& cluster : clusters) centres.append_range(cluster.centre);
@@ -150,9 +146,9 @@ std::vector<std::int32_t> assign(Context& context, const Points& points, const P
   Feed feed(scheduler, "pursuit", points, {},
             {.host = count * std::int64_t{sizeof(std::int32_t)}, .shared = family_bytes(model.bands)},
             labelling_bytes(model.bands, static_cast<int>(model.codes.size())));
-  // Images are always on the scale of 0 to 255.
-  const Coder coder(scheduler, model.bands, shape.channels,
-                    std::holds_alternative<MatrixRows>(points) ? model.scale : 1);
+  // Images are on the scale of 0 to 255, unless both these and the learned ones have 16 bits and leave some unused.
+  const bool alike = std::holds_alternative<MatrixRows>(points) || (model.of_images && feed.type() == RowType::kFloat);
+  const Coder coder(scheduler, model.bands, shape.channels, alike ? model.scale : 1);
   std::vector labels = label_all(feed, coder, model.codes, {}, 0).labels;
   relabel(scheduler.workers(), model, labels);
   return labels;

@@ -144,6 +144,25 @@ TEST_F(Cluster, AFailedWriteLeavesTheEarlierRun) {
   EXPECT_TRUE(snapshot() == before);
 }
 
+TEST_F(Cluster, TimestampsKeepTheirClustersAndTheirScale) {
+  std::vector<double> rows;
+  for (int row = 0; row < 40; ++row) rows.insert(rows.end(), {1.7e9 + 20 * (row % 2) + (row % 4 < 2 ? 1 : -1), 0.5});
+  write_npy<double>("t.npy", rows, {40, 2});
+  EXPECT_EQ(report_of(cluster({"--k", "2"}, "t.npy"))["inertia"], 40);
+  const Array<double> centres = read_npy<double>("out/centres.npy");
+  EXPECT_THAT(centres.values, ::testing::UnorderedElementsAre(1.7e9, 0.5, 1.7e9 + 20, 0.5));
+
+  // These have another origin.
+  write_npy<double>("u.npy", std::vector{1.7e9 + 9, 0.5, 1.7e9 + 12, 0.5}, {2, 2});
+  EXPECT_EQ(report_of(cluster({"--centres", "out"}, "u.npy", "again"))["inertia"], 9 * 9 + 8 * 8);
+  EXPECT_EQ(contents("again/centres.npy"), contents("out/centres.npy"));
+  EXPECT_EQ(report_of(cluster({"--start", "out"}, "t.npy", "again"))["inertia"], 40);
+
+  report_of(cluster({"--k", "2", "--whiten"}, "t.npy"));
+  EXPECT_EQ(read_npy<double>("out/whitening.npy").values[0], 1.7e9 + 10);
+  EXPECT_NEAR(report_of(cluster({"--centres", "out"}, "u.npy", "again"))["inertia"], (9 * 9 + 8 * 8) / 101.0, 1e-3);
+}
+
 TEST_F(Cluster, BadRequestsWriteNothing) {
   put("labels.npy", "mine");
   expect_failure(run(cluster({"--k", "2"}, "in", ".")), 2, "labels.npy': it is not from an earlier run");

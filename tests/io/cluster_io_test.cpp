@@ -77,6 +77,17 @@ TEST_F(ClusterFolder, TheMapChangesColourWhereTheLabelDoes) {
   EXPECT_EQ(colour(right_panel + 64), colour(right_panel + 255));
 }
 
+TEST_F(ClusterFolder, TwelveBitsInSixteenAreStretched) {
+  std::array<std::uint16_t, 16> pixels{};
+  for (int at = 0; at < 16; ++at) pixels[at] = std::array{0, 1000, 2000, 4000}[at % 8 / 2];
+  input_.points = ImagePatches::of(std::array{ImageView{pixels.data(), {8, 2}, {.bits = 16}}}, {.side = 2}, 2);
+  clustering_.centres = {0, 0, 0, 0, 3, 3, 12, 12};
+  save();
+  EXPECT_EQ(samples_of(read_image("out/map.png"))[3 * 64], 64);
+  EXPECT_THAT(tiles_in("out/members.png", 2), ::testing::Contains(64));
+  EXPECT_THAT(samples_of(read_image("out/centres.png")), ::testing::Contains(64));
+}
+
 TEST_F(ClusterFolder, OddFileNamesStayText) {
   input_.broken = {{"\"\n.png", "cannot read '<script>'"}};
   save();

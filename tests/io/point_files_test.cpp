@@ -85,6 +85,31 @@ TEST_F(PointsInFiles, EveryKindOfMatrixGivesTheSameRowsHeldOrStreamed) {
   }
 }
 
+TEST_F(PointsInFiles, ValuesFarFromZeroAreCentredOrRefused) {
+  constexpr std::int64_t kNanoseconds = 1'700'000'000'000'000'000;
+  const std::string arrays[] = {
+      file_of("<f8", "(3, 2)", raw_bytes<double>({1, 1.7e9 - 1, 2, 1.7e9, 3, 1.7e9 + 2})),
+      file_of("<i4", "(3, 2)", raw_bytes<std::int32_t>({1, 1'699'999'999, 2, 1'700'000'000, 3, 1'700'000'002})),
+      file_of("<i8", "(3, 2)", raw_bytes<std::int64_t>({1, 2, 3, kNanoseconds - 1, kNanoseconds, kNanoseconds + 2}),
+              true)};
+  for (const std::string& array : arrays) {
+    put("a.npy", array);
+    for (const std::int64_t memory : {0, 1000}) {
+      EXPECT_THAT(read(open_matrix(context_, "a.npy", memory, Centring::kEachColumn), {0, 2}),
+                  ElementsAre(1, -1, 3, 2));
+    }
+    expect_refusal([&] { open_matrix(context_, "a.npy"); }, "column 1 varies by only 3 about 1.7e+");
+    expect_refusal([&] { open_matrix(context_, "a.npy", {}, Centring::kAllAlike); }, "subtract each column's mean");
+  }
+}
+
+TEST_F(PointsInFiles, DoublesBeyondTheRangeOfFloatsAreRefusedForWhatTheyAre) {
+  put("a.npy", file_of("<f8", "(2, 2)", raw_bytes<double>({1, 2, 1e300, 4})));
+  expect_refusal([&] { open_matrix(context_, "a.npy"); }, "row 1, column 0 is 1e+300, which overflows float32");
+  put("a.npy", file_of("<f8", "(2, 1)", raw_bytes<double>({1e-60, 3e-60})));
+  expect_refusal([&] { open_matrix(context_, "a.npy"); }, "scale the values up");
+}
+
 TEST_F(PointsInFiles, AStackOfPatchesHasAShapeAndAVectorIsRefused) {
   put("a.npy", file_of("|u1", "(1, 2, 2, 3)", std::string(12, 'x')));
   EXPECT_EQ(open_matrix(context_, "a.npy").shape, (PatchShape{.side = 2, .channels = 3}));

@@ -71,6 +71,24 @@ TEST_P(Coding, TermsAreTheRoundedDct) {
   }
 }
 
+TEST_P(Coding, FloatsAreMeasuredFromALevelOfTheirOwnBrick) {
+  const Bands bands(4, 2);
+  for (const int channels : {1, 3}) {
+    // Two flat frames, 40 apart.
+    std::vector<float> brick(16 * channels, 30000);
+    brick.resize(32 * channels, 30040);
+    const std::vector found = same_as_scalar([&](Context& context) {
+      Scheduler& scheduler = context.scheduler();
+      const Buffer<float> held = scheduler.upload(brick);
+      const Coder coder(scheduler, bands, channels, 2);
+      return scheduler.download(coder.transform({RowType::kFloat, held.data(), 1, 32 * channels}, 1).terms);
+    });
+    std::vector<std::int16_t> expected(2 * bands.terms);
+    expected[bands.terms] = 4 * 40 * 2;
+    EXPECT_EQ(found, expected);
+  }
+}
+
 TEST_P(Coding, ALengthIsTheSumOverTermsOfTheLogOfIntegersOverShare) {
   constexpr std::array kBinEnds{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, 1024};
   constexpr int kCount = 45;

@@ -204,6 +204,32 @@ TEST_F(Pursuit, ColourAndUnitFloatsAreCodedAsTheirGreyLevels) {
   EXPECT_LE(std::ranges::max(of_unit.clusters.at(0).centre), 1);
 }
 
+TEST_F(Pursuit, OffsetsAndOutliersLeaveTheOtherPatchesAsTheyAre) {
+  const Mixture mixture(8, {0, 100, 100, 100}, 1);
+  const PursuitResult plain = pursue(context_, mixture.points(), {.candidates = 16});
+  const auto expect_alike = [&](const auto& change, const char* name) {
+    std::vector<float> values(std::from_range, mixture.planter.values);
+    for (int at = 0; at < std::ssize(values); ++at) values[at] = change(values[at], at);
+    const PursuitResult result = pursue(context_, MatrixRows::of(values, 64), {.candidates = 16});
+    EXPECT_NEAR(result.bits_after / plain.bits_after, 1, 0.01) << name;
+    EXPECT_EQ(result.clusters.size(), plain.clusters.size()) << name;
+  };
+  expect_alike([](float value, int at) { return at == 64 ? 65535 : value; }, "an outlier");
+  expect_alike([](float value, int) { return value + 30000; }, "an offset");
+  expect_alike([](float value, int at) { return 16 * value - static_cast<float>(16 * (at - at % 64)); },
+               "an offset each");
+}
+
+TEST_F(Pursuit, TenBitsInSixteenAreCodedAsEightAre) {
+  const Mixture mixture(8, {0, 100, 100, 100}, 1);
+  std::vector<std::uint16_t> pixels(std::from_range, mixture.planter.values);
+  for (std::uint16_t& pixel : pixels) pixel *= 4;
+  const Points patches = ImagePatches::of(std::array{ImageView{pixels.data(), {8, 8 * 300}, {.bits = 16}}}, {}, 8);
+  const PursuitResult result = pursue(context_, patches, {.candidates = 16});
+  EXPECT_NEAR(result.bits_after / pursue(context_, mixture.points(), {.candidates = 16}).bits_after, 1, 0.01);
+  EXPECT_EQ(assign(context_, patches, result), result.labels);
+}
+
 TEST_F(Pursuit, BricksTellSketchableFromTrackable) {
   constexpr int kEach = 150;
   Planter planter(16);

@@ -142,4 +142,19 @@ std::optional<PatchShape> shape_of_rows(const GivenOptions& given, const Cluster
                                                               : "square patches, which pursuit needs"));
 }
 
+Centring centring_for(const GivenOptions& given, const ClusterPlan& plan) {
+  const Normalisation& normalisation = plan.kmeans.normalisation;
+  if (plan.task == ClusterTask::kPursuit || normalisation.remove_mean) return Centring::kAllAlike;
+  return normalisation.contrast || given.contains("--map") ? Centring::kNone : Centring::kEachColumn;
+}
+
+void move_centres(const GivenOptions& given, const PointFiles& matrix, ClusterPlan& plan) {
+  // Bare centres are then in normalised values, which have no origin.
+  if (plan.fits_whitening || plan.kmeans.normalisation.remove_mean) return;
+  if (matrix.origin.empty() || plan.sources.empty()) return;
+  SavedCentres saved = read_centres(given.at(given.contains("--start") ? "--start" : "--centres"), matrix.origin);
+  plan.kmeans.start = std::move(saved.centres);
+  if (saved.normalisation) plan.kmeans.normalisation = std::move(*saved.normalisation);
+}
+
 }  // namespace julesz::app

@@ -29,4 +29,10 @@ ClusterPlan plan_clustering(const GivenOptions& given, bool is_matrix, std::uint
 /// What the rows of an opened matrix are, if it or the options say. Throws InvalidArgument if they disagree.
 std::optional<PatchShape> shape_of_rows(const GivenOptions& given, const ClusterPlan& plan, const PointFiles& matrix);
 
+/// What may be subtracted from a matrix without changing the result.
+Centring centring_for(const GivenOptions& given, const ClusterPlan& plan);
+
+/// Reads any saved centres again, as seen from the origin of an opened matrix.
+void move_centres(const GivenOptions& given, const PointFiles& matrix, ClusterPlan& plan);
+
 }  // namespace julesz::app

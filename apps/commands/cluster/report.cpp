@@ -5,15 +5,12 @@
 #include <algorithm>
 
 #include "apps/terminal.hpp"
+#include "julesz/wording.hpp"
 
 namespace julesz::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 void add_input(const PointFiles& input, Report& report) {
   const auto* const patches = std::get_if<ImagePatches>(&input.points);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "julesz/wording.hpp"
+
 namespace julesz::app {
 namespace {
 
@@ -30,8 +32,8 @@ std::string describe(const SolveSummary& run) {
   if (run.lower_bound) text += fmt::format(", bound {:.12g}", *run.lower_bound + 0.0);
   if (const double gap = run.gap().value_or(NAN); std::isfinite(gap)) text += fmt::format(", gap {:.3g}%", 100 * gap);
   if (run.log_z) text += fmt::format(", ln Z {:.10g}", *run.log_z + 0.0);
-  return text + fmt::format("; {} in {} iteration{}", run.converged ? "converged" : "did not converge", run.iterations,
-                            run.iterations == 1 ? "" : "s");
+  return text + fmt::format("; {} in {}", run.converged ? "converged" : "did not converge",
+                            counted(run.iterations, "iteration"));
 }
 
 }  // namespace

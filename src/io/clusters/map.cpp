@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/clusters/tiles.hpp"
 #include "julesz/errors.hpp"
 
 namespace julesz {
@@ -34,24 +35,27 @@ template <class Sample>
 void paint_image(const ImageView& image, Size panel, const MutableImageView& picture) {
   const int longest = std::max(image.size.width, image.size.height);
   const int taps = std::min((longest + kLongestSide - 1) / kLongestSide, kMostTaps);
-  const float scale = 255.0F / std::numeric_limits<Sample>::max() / (taps * taps);
   const std::vector<std::int64_t> columns = positions(panel.width * taps, image.size.width);
   const std::vector<std::int64_t> rows = positions(panel.height * taps, image.size.height);
   const int channels = image.format.channels;
   const int step = channels >= 3 ? 1 : 0;
-  std::vector<int> sums(3 * panel.width);
+  std::vector<float> sums(3 * panel.area());
   for (int y = 0; y < panel.height; ++y) {
-    std::ranges::fill(sums, 0);
     for (int tap = 0; tap < taps * taps; ++tap) {
       const Sample* const line =
           static_cast<const Sample*>(image.pixels) + rows[y * taps + tap / taps] * image.size.width * channels;
       for (int x = 0, column = tap % taps; x < panel.width; ++x, column += taps) {
         for (int channel = 0; channel < 3; ++channel)
-          sums[3 * x + channel] += line[columns[column] * channels + channel * step];
+          sums[3 * (y * panel.width + x) + channel] += line[columns[column] * channels + channel * step];
       }
     }
-    std::ranges::transform(sums, static_cast<std::uint8_t*>(picture.pixels) + 3 * y * picture.size.width,
-                           [&](int sum) { return static_cast<std::uint8_t>(sum * scale + 0.49F); });
+  }
+  // Images of 16 bits often use only 10 or 12 of them.
+  const DrawnRange range = sizeof(Sample) == 1 ? DrawnRange{0, 255.0F * taps * taps} : DrawnRange::of(sums);
+  for (int y = 0; y < panel.height; ++y) {
+    std::ranges::transform(std::span(sums).subspan(3 * y * panel.width, 3 * panel.width),
+                           static_cast<std::uint8_t*>(picture.pixels) + 3 * y * picture.size.width,
+                           range.scale_to(255));
   }
 }
 

@@ -54,29 +54,49 @@ Json read_model(const fs::path& path) {
   return model;
 }
 
-Array<float> read_finite_rows(const fs::path& path) {
+struct FloatRows {
+  Shape shape;
+  std::vector<float> values;
+};
+
+/// `origin` is subtracted from the first `moved` rows before they are narrowed.
+FloatRows read_finite_rows(const fs::path& path, std::span<const double> origin, std::int64_t moved) {
   const NpyHeader header = read_npy_header(path);
   if (header.shape.size() < 2 || header.count == 0 || header.shape[0] > kMaxClusters ||
       header.count / header.shape[0] > kMaxDimensions) {
     throw InvalidArgument(cannot_read(path, fmt::format("its shape, {}, is not 1 to {} rows of 1 to {} values",
                                                         describe_shape(header.shape), kMaxClusters, kMaxDimensions)));
   }
-  Array<float> array = read_npy<float>(path);
-  const auto at = std::ranges::find_if(array.values, [](float value) { return !std::isfinite(value); });
-  if (at == array.values.end()) return array;
-  const auto [row, column] = std::div(at - array.values.begin(), header.count / header.shape[0]);
-  throw InvalidArgument(cannot_read(path, fmt::format("it holds {} at row {}, column {}", *at, row, column)));
+  const std::int64_t width = header.count / header.shape[0];
+  if (!origin.empty() && std::ssize(origin) != width) {
+    throw InvalidArgument(cannot_read(path, fmt::format("it has {} values in a row, not {}", width, origin.size())));
+  }
+  const auto narrow = [&](const auto& array) {
+    FloatRows rows{array.shape, std::vector<float>(array.values.size())};
+    for (std::int64_t at = 0; at < std::ssize(array.values); ++at) {
+      const double value = array.values[at];
+      rows.values[at] = static_cast<float>(origin.empty() || at >= moved * width ? value : value - origin[at % width]);
+      if (std::isfinite(rows.values[at])) continue;
+      throw InvalidArgument(
+          cannot_read(path, fmt::format("it holds {} at row {}, column {}{}", value, at / width, at % width,
+                                        std::isfinite(value) ? ", which overflows float32" : "")));
+    }
+    return rows;
+  };
+  const bool wide = header.value_bytes > (header.kind == 'f' ? 4 : 2);
+  return wide ? narrow(read_npy<double>(path)) : narrow(read_npy<float>(path));
 }
 
-SavedCentres read_bare_centres(const fs::path& path) {
-  const Array<float> array = read_finite_rows(path);
-  return {.centres = {array.values.begin(), array.values.end()},
-          .dimensions = static_cast<int>(std::ssize(array.values) / array.shape[0]),
+SavedCentres read_bare_centres(const fs::path& path, std::span<const double> origin) {
+  FloatRows array = read_finite_rows(path, origin, kMaxClusters);
+  const auto dimensions = static_cast<int>(std::ssize(array.values) / array.shape[0]);
+  return {.centres = std::move(array.values),
+          .dimensions = dimensions,
           .shape = patch_in_stack(array.shape),
           .paths = {path}};
 }
 
-SavedCentres read_folder(const fs::path& path) {
+SavedCentres read_folder(const fs::path& path, std::span<const double> origin) {
   Json model = read_model(path);
   const auto require = [&](bool sound, std::string_view key) {
     if (!sound) throw InvalidArgument(cannot_read(path, fmt::format("it is damaged: '{}' is missing or wrong", key)));
@@ -99,7 +119,8 @@ SavedCentres read_folder(const fs::path& path) {
   for (const char* nullable : {"patch", "stride"}) require(model.contains(nullable), nullable);
 
   const fs::path centres = path.parent_path() / kCentresFile;
-  SavedCentres saved = read_bare_centres(centres);
+  if (flag("remove_mean")) origin = {};
+  SavedCentres saved = read_bare_centres(centres, flag("whiten") ? origin.first(0) : origin);
   saved.paths.push_back(path);
   const auto require_shape = [&](const fs::path& file, const Shape& shape, const Shape& expected) {
     if (shape == expected) return;
@@ -121,9 +142,9 @@ SavedCentres read_folder(const fs::path& path) {
       .remove_mean = flag("remove_mean"), .contrast = flag("contrast"), .contrast_floor = floor.get<float>()};
   if (flag("whiten")) {
     const fs::path& file = saved.paths.emplace_back(path.parent_path() / kWhiteningFile);
-    const Array<float> whitening = read_finite_rows(file);
+    FloatRows whitening = read_finite_rows(file, origin, 1);
     require_shape(file, whitening.shape, {dimensions + 1, dimensions});
-    saved.normalisation->whitening.assign_range(whitening.values);
+    saved.normalisation->whitening = std::move(whitening.values);
   }
   return saved;
 }
@@ -189,13 +210,14 @@ std::vector<std::string> saved_file_names(const fs::path& folder) {
   return names;
 }
 
-SavedCentres read_centres(const fs::path& path) {
-  if (std::error_code ignored; fs::is_directory(path, ignored)) return read_folder(path / kModelFile);
-  if (path.extension() == ".json") return read_folder(path);
+SavedCentres read_centres(const fs::path& path, std::span<const double> origin) {
+  if (std::error_code ignored; fs::is_directory(path, ignored)) return read_folder(path / kModelFile, origin);
+  if (path.extension() == ".json") return read_folder(path, origin);
   // Without the model's normalisation, these centres would give wrong labels and no error.
   const fs::path model = path.parent_path() / kModelFile;
   std::error_code ignored;
-  return path.filename() == kCentresFile && fs::exists(model, ignored) ? read_folder(model) : read_bare_centres(path);
+  return path.filename() == kCentresFile && fs::exists(model, ignored) ? read_folder(model, origin)
+                                                                       : read_bare_centres(path, origin);
 }
 
 }  // namespace julesz

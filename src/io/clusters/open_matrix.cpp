@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <limits>
 
 #include "io/clusters/kept_bytes.hpp"
 #include "io/clusters/mapped_file.hpp"
+#include "io/clusters/matrix_origin.hpp"
 #include "io/extension.hpp"
 #include "io/npy_values.hpp"
 #include "julesz/point_files.hpp"
@@ -46,14 +48,18 @@ std::vector<std::int64_t> column_starts(const Shape& shape) {
 
 class MatrixFile {
  public:
-  explicit MatrixFile(const fs::path& path)
-      : header_(read_matrix_header(path)), file_(path), dimensions_(header_.count / header_.shape[0]) {
+  MatrixFile(const fs::path& path, Centring centring)
+      : path_(path), header_(read_matrix_header(path)), file_(path), dimensions_(header_.count / header_.shape[0]) {
     if (std::ssize(file_.bytes()) != header_.data_offset + header_.count * header_.value_bytes) throw_changed(path);
     if (header_.fortran_order) column_starts_ = column_starts(header_.shape);
+    if (header_.value_bytes > (header_.kind == 'f' ? 4 : 2)) {
+      origin_ = choose_origin(path, some_rows(), static_cast<int>(dimensions_), header_.kind != 'f', centring);
+    }
   }
 
   [[nodiscard]] const NpyHeader& header() const { return header_; }
   [[nodiscard]] const MappedFile& file() const { return file_; }
+  [[nodiscard]] const std::vector<double>& origin() const { return origin_; }
   [[nodiscard]] std::int64_t dimensions() const { return dimensions_; }
   [[nodiscard]] bool gives_bytes() const { return header_.value_bytes == 1 && header_.kind != 'i'; }
   [[nodiscard]] std::int64_t row_bytes() const { return dimensions_ * (gives_bytes() ? 1 : 4); }
@@ -70,13 +76,12 @@ class MatrixFile {
     return file_.bytes().subspan(header_.data_offset + first * row, rows * row);
   }
 
-  /// A double beyond the range of floats becomes infinite, which the engine refuses.
   void convert(std::int64_t first, std::int64_t rows, std::byte* out) const {
     with_npy_values(header_, stored(0, 0).data(), [&](auto stored_at) {
       using Value = std::conditional_t<std::is_same_v<decltype(stored_at(0)), std::uint8_t>, std::uint8_t, float>;
       Value* __restrict const values = reinterpret_cast<Value*>(out);
       const std::int64_t width = dimensions_;
-      if (!header_.fortran_order) {
+      if (!header_.fortran_order && origin_.empty()) {
         for (std::int64_t at = 0; at < rows * width; ++at)
           values[at] = static_cast<Value>(stored_at(first * width + at));
         return;
@@ -84,13 +89,22 @@ class MatrixFile {
       for (std::int64_t begin = 0; begin < rows; begin += piece_rows()) {
         const std::int64_t end = std::min(begin + piece_rows(), rows);
         for (std::int64_t column = 0; column < width; ++column) {
-          const std::int64_t start = column_starts_[column] + first;
-          for (std::int64_t row = begin; row < end; ++row) {
-            values[row * width + column] = static_cast<Value>(stored_at(start + row));
-          }
+          const std::int64_t start = index_of(first, column);
+          const std::int64_t step = header_.fortran_order ? 1 : width;
+          const auto fill = [&](auto origin) {
+            for (std::int64_t row = begin; row < end; ++row) {
+              values[row * width + column] = static_cast<Value>(stored_at(start + row * step) - origin);
+            }
+          };
+          // A double does not hold every integer of 64 bits.
+          using Wide = std::conditional_t<std::is_integral_v<decltype(stored_at(0))>, long double, double>;
+          origin_.empty() || origin_[column] == 0 ? fill(std::uint8_t{}) : fill(Wide{origin_[column]});
         }
       }
     });
+    if (header_.kind == 'f' && header_.value_bytes == 8) {
+      refuse_overflow(first, {reinterpret_cast<const float*>(out), static_cast<std::size_t>(rows * dimensions_)});
+    }
   }
 
   /// Keeps a large file from filling this process's share of memory.
@@ -99,10 +113,46 @@ class MatrixFile {
   }
 
  private:
+  [[nodiscard]] std::int64_t index_of(std::int64_t row, std::int64_t column) const {
+    return header_.fortran_order ? column_starts_[column] + row : row * dimensions_ + column;
+  }
+
+  [[nodiscard]] long double value_at(std::int64_t row, std::int64_t column) const {
+    long double value = 0;
+    with_npy_values(header_, stored(0, 0).data(), [&](auto stored_at) { value = stored_at(index_of(row, column)); });
+    return value;
+  }
+
+  /// Evenly spread, but out of step with any period in the rows.
+  [[nodiscard]] std::vector<long double> some_rows() const {
+    constexpr std::int64_t kPrime = 1'000'003;
+    const std::int64_t total = header_.shape[0];
+    const std::int64_t count = std::min(total, std::clamp<std::int64_t>(kValuesPerPiece / dimensions_, 16, 1024));
+    std::vector<long double> values;
+    for (std::int64_t i = 0; i < count; ++i) {
+      const std::int64_t row = i * total / count + i * i * kPrime % (total / count);
+      for (std::int64_t column = 0; column < dimensions_; ++column) values.push_back(value_at(row, column));
+    }
+    return values;
+  }
+
+  /// The engine would call such a value infinite.
+  void refuse_overflow(std::int64_t first, std::span<const float> values) const {
+    const auto is_infinite = [](float value) { return std::abs(value) > std::numeric_limits<float>::max(); };
+    if (std::ranges::count_if(values, is_infinite) == 0) return;
+    const auto [row, column] = std::div(std::ranges::find_if(values, is_infinite) - values.begin(), dimensions_);
+    const auto value = static_cast<double>(value_at(first + row, column));
+    if (std::isinf(value)) return;
+    throw InvalidArgument(cannot_read(
+        path_, fmt::format("row {}, column {} is {}, which overflows float32", first + row, column, value)));
+  }
+
+  fs::path path_;
   NpyHeader header_;
   MappedFile file_;
   std::int64_t dimensions_;
   std::vector<std::int64_t> column_starts_;
+  std::vector<double> origin_;
 };
 
 using Piece = std::shared_ptr<const void>;
@@ -159,12 +209,12 @@ bool is_numpy_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored) && std::ifstream(path).read(start.data(), 6) && start == "\x93NUMPY";
 }
 
-PointFiles open_matrix(Context& context, const fs::path& path, std::optional<std::int64_t> memory) {
-  const auto matrix = std::make_shared<const MatrixFile>(path);
+PointFiles open_matrix(Context& context, const fs::path& path, std::optional<std::int64_t> memory, Centring centring) {
+  const auto matrix = std::make_shared<const MatrixFile>(path, centring);
   MatrixRows points{.type = matrix->gives_bytes() ? ValueType::kByte : ValueType::kFloat,
                     .count = matrix->header().shape[0],
                     .dimensions = static_cast<int>(matrix->dimensions())};
-  PointFiles files{.paths = {path}, .shape = patch_in_stack(matrix->header().shape)};
+  PointFiles files{.paths = {path}, .shape = patch_in_stack(matrix->header().shape), .origin = matrix->origin()};
   const bool fits = points.count * matrix->row_bytes() <= bytes_to_keep(memory);
   if (matrix->is_usable_as_stored()) {
     points.load = [=](std::int64_t first, std::int64_t rows) { return map_rows(matrix, first, rows, fits); };

@@ -8,6 +8,7 @@
 #include "io/clusters/file_names.hpp"
 #include "io/clusters/model_file.hpp"
 #include "io/markup.hpp"
+#include "julesz/wording.hpp"
 
 namespace julesz {
 namespace {
@@ -34,11 +35,6 @@ th { border-bottom: 1px solid #bbb }
 )";
 
 std::string as_text(std::string_view bytes) { return escape_markup(as_utf8(bytes)); }
-
-/// As in "1,234 points".
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
-}
 
 std::string first_of(int shown, std::span<const ClusterRow> rows) {
   return shown == std::ssize(rows) ? "" : fmt::format(" Only the first {} fit.", fmt::group_digits(shown));

@@ -19,6 +19,17 @@ RenderedFile array_file(const char* name, const std::vector<T>& values, const Sh
           std::as_bytes(std::span(values))};
 }
 
+/// As doubles, with `origin` added to the first `rows`.
+RenderedFile moved_array_file(const char* name, const std::vector<float>& values, const Shape& shape,
+                              std::span<const double> origin, std::int64_t rows) {
+  if (origin.empty()) return array_file(name, values, shape);
+  std::vector<double> moved(std::from_range, values);
+  for (std::size_t at = 0; at < rows * origin.size(); ++at) moved[at] += origin[at % origin.size()];
+  RenderedFile file = array_file(name, moved, shape);
+  file.bytes.append(reinterpret_cast<const char*>(moved.data()), std::exchange(file.borrowed, {}).size());
+  return file;
+}
+
 void check_matching(const PointFiles& input, const Clustering& clustering, const RenderOptions& options) {
   const std::int64_t points = count_of(input.points);
   const std::size_t clusters = clustering.counts.size();
@@ -30,6 +41,9 @@ void check_matching(const PointFiles& input, const Clustering& clustering, const
   const auto* const patches = std::get_if<ImagePatches>(&input.points);
   if (input.paths.size() != (patches != nullptr ? patches->images.size() : 1)) {
     throw InvalidArgument("each image, or the matrix, needs a path");
+  }
+  if (!input.origin.empty() && std::ssize(input.origin) != clustering.dimensions) {
+    throw InvalidArgument("the origin needs a value for each column");
   }
   if (options.maps.size() > kMaxClusterMaps) {
     throw InvalidArgument(fmt::format("there can be at most {} maps", kMaxClusterMaps));
@@ -115,13 +129,17 @@ std::vector<RenderedFile> render_clusters(Context& context, const PointFiles& in
   std::vector<ClusterRow> rows = rank_clusters(clustering);
   const std::vector<Spectrum> spectra = measure_spectra(context, input, clustering, rows, options.spectra);
   const int dimensions = clustering.dimensions;
-  std::vector<RenderedFile> files = {
-      {kModelFile},
-      array_file(kCentresFile, clustering.centres, {std::ssize(clustering.counts), dimensions}),
-      array_file(kLabelsFile, clustering.labels, {std::ssize(clustering.labels)}),
-      {kTableFile, format_table(rows)}};
-  if (const std::vector<float>& whitening = clustering.normalisation.whitening; !whitening.empty()) {
-    files.push_back(array_file(kWhiteningFile, whitening, {dimensions + 1, dimensions}));
+  const std::int64_t clusters = std::ssize(clustering.counts);
+  // The origin goes back into whatever is compared with the file's values.
+  const std::vector<float>& whitening = clustering.normalisation.whitening;
+  const auto origin = std::span(input.origin).first(clustering.normalisation.remove_mean ? 0 : input.origin.size());
+  std::vector<RenderedFile> files = {{kModelFile},
+                                     moved_array_file(kCentresFile, clustering.centres, {clusters, dimensions},
+                                                      whitening.empty() ? origin : origin.first(0), clusters),
+                                     array_file(kLabelsFile, clustering.labels, {std::ssize(clustering.labels)}),
+                                     {kTableFile, format_table(rows)}};
+  if (!whitening.empty()) {
+    files.push_back(moved_array_file(kWhiteningFile, whitening, {dimensions + 1, dimensions}, origin, 1));
   }
   if (const auto* const patches = std::get_if<ImagePatches>(&input.points)) {
     files.push_back({kImagesFile, format_image_index(input, *patches)});

@@ -23,9 +23,13 @@ TilePainter painter_for(const PointFiles& input, int dimensions) {
   return {input.shape || (shape && shape->side >= kLeastGuessedSide) ? shape : std::nullopt, dimensions};
 }
 
+/// Whether 0 is black and 255 white. Images of 16 bits often use only 10 or 12 of them.
 bool holds_pixels(const PointFiles& input) {
-  const auto* const matrix = std::get_if<MatrixRows>(&input.points);
-  return matrix == nullptr || (matrix->type == ValueType::kByte && input.shape);
+  if (const auto* const matrix = std::get_if<MatrixRows>(&input.points)) {
+    return matrix->type == ValueType::kByte && input.shape;
+  }
+  return std::ranges::all_of(std::get<ImagePatches>(input.points).images,
+                             [](const ImageInfo& image) { return image.format.bits == 8; });
 }
 
 /// Normalised centres have no natural scale, and differ widely in contrast.
@@ -34,22 +38,22 @@ class CentreRanges {
   CentreRanges(const PointFiles& input, const Clustering& clustering) {
     const Normalisation& normalisation = clustering.normalisation;
     unchanged_ = !normalisation.remove_mean && !normalisation.contrast && normalisation.whitening.empty();
-    if (!unchanged_ || !holds_pixels(input)) common_ = ValueRange::of(clustering.centres);
+    if (!unchanged_ || !holds_pixels(input)) common_ = DrawnRange::of(clustering.centres);
   }
 
   /// Whether members can be drawn on the same scale.
   [[nodiscard]] bool unchanged() const { return unchanged_; }
 
-  [[nodiscard]] ValueRange of(std::span<const float> centre) const {
+  [[nodiscard]] DrawnRange of(std::span<const float> centre) const {
     constexpr float kMostStretch = 8;
     if (unchanged_ || centre.empty()) return common_;
     const auto [low, high] = std::ranges::minmax(centre);
     const float reach = std::max({-low, high, -common_.low / kMostStretch, common_.high / kMostStretch});
-    return reach > 0 ? ValueRange{-reach, reach} : ValueRange{-1, 1};
+    return reach > 0 ? DrawnRange{-reach, reach} : DrawnRange{-1, 1};
   }
 
  private:
-  ValueRange common_;
+  DrawnRange common_;
   bool unchanged_;
 };
 
@@ -120,7 +124,7 @@ Sheet draw_members(Context& context, const PointFiles& input, const Clustering& 
       indices.empty() ? std::vector<float>() : read_points(context, input.points, indices);
 
   const CentreRanges ranges(input, clustering);
-  const ValueRange range = holds_pixels(input) ? ValueRange{} : ValueRange::of(members);
+  const DrawnRange range = holds_pixels(input) ? DrawnRange{} : DrawnRange::of(members);
   std::span<const float> rest = members;
   for (int cell = 0; cell < sheet.cells; ++cell) {
     const ClusterRow& row = rows[cell];

@@ -13,17 +13,9 @@ constexpr int kChartHeight = 16;
 constexpr std::uint8_t kPaper = 238;
 constexpr std::uint8_t kInk = 50;
 
-/// From 0 to `steps`. Doubles, because the difference of two floats may overflow.
-auto scale_to(int steps, ValueRange range) {
-  const double scale = steps / (double{range.high} - range.low);
-  return [=](float value) {
-    return static_cast<int>(std::clamp((double{value} - range.low) * scale + 0.5, 0.0, 1.0 * steps));
-  };
-}
-
 }  // namespace
 
-ValueRange ValueRange::of(std::span<const float> values) {
+DrawnRange DrawnRange::of(std::span<const float> values) {
   constexpr std::size_t kMostSamples = 1 << 14;
   constexpr std::size_t kPrimeStep = 1'000'003;  // Visits every column, whatever the length of a row.
   std::vector<float> samples(std::min(values.size(), kMostSamples));
@@ -35,11 +27,11 @@ ValueRange ValueRange::of(std::span<const float> values) {
     return samples[rank];
   };
   const std::size_t clipped = samples.size() / 1000;
-  if (const ValueRange range{ranked(clipped), ranked(samples.size() - 1 - clipped)}; range.low < range.high)
+  if (const DrawnRange range{ranked(clipped), ranked(samples.size() - 1 - clipped)}; range.low < range.high)
     return range;
   const auto [low, high] = std::ranges::minmax(values);
   if (low < high) return {low, high};
-  return low == 0 ? ValueRange{-1, 1} : ValueRange{std::min(low, 0.0F), std::max(low, 0.0F)};
+  return low == 0 ? DrawnRange{-1, 1} : DrawnRange{std::min(low, 0.0F), std::max(low, 0.0F)};
 }
 
 int TilePainter::frames_shown() const { return std::min(shape_->frames, kMostFrames); }
@@ -50,7 +42,7 @@ Size TilePainter::size(int zoom) const {
   return {(kLeastChartWidth + bars() - 1) / bars() * bars() * zoom, kChartHeight * zoom};
 }
 
-void TilePainter::paint(std::span<const float> values, ValueRange range, int zoom, const MutableImageView& sheet,
+void TilePainter::paint(std::span<const float> values, DrawnRange range, int zoom, const MutableImageView& sheet,
                         int left, int top) const {
   const Size tile = size(zoom);
   const int depth = sheet.format.channels;
@@ -58,7 +50,7 @@ void TilePainter::paint(std::span<const float> values, ValueRange range, int zoo
     return static_cast<std::uint8_t*>(sheet.pixels) + (std::int64_t{top + y} * sheet.size.width + left) * depth;
   };
   if (!shape_) {
-    const auto height_of = scale_to(tile.height - 1, range);
+    const auto height_of = range.scale_to(tile.height - 1);
     const int width = tile.width / bars();
     for (int bar = 0; bar < bars(); ++bar) {
       const int first = bar * dimensions_ / bars();
@@ -72,7 +64,7 @@ void TilePainter::paint(std::span<const float> values, ValueRange range, int zoo
     }
     return;
   }
-  const auto grey_of = scale_to(255, range);
+  const auto grey_of = range.scale_to(255);
   const auto [side, channels, frames] = *shape_;
   const int channel_step = channels == 3 ? 1 : 0;
   for (int y = 0; y < side; ++y) {
