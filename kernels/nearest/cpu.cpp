@@ -187,7 +187,7 @@ class Tile {
     // The last term covers the rounding of floats, here and in the codes.
     const float fixed = 2 * unit.centre_error + 0.1F;
     for (int point = 0; point < count_; ++point) {
-      const Place place = place_of(products[point], squared_lengths_[point], unit);
+      const AxisPlace place = place_of(products[point], squared_lengths_[point], unit);
       alongs_[point] = place.along;
       aways_[point] = place.away;
       margins_[point] = 2.01F * std::sqrt(errors_[point]) + fixed;

@@ -14,7 +14,7 @@ struct CentreCode {
   std::int32_t squared_length;
   float error;
   bool clamped;
-  Place place;
+  AxisPlace place;
 };
 
 std::int32_t dot(const std::int16_t* a, const std::int16_t* b, int terms) {
@@ -64,7 +64,7 @@ void choose_axis(std::span<const CentreCode> codes, const Panels& panels) {
 /// Halves the centres, again and again, across whichever way their places spread more.
 void arrange(std::span<CentreCode> codes) {
   if (codes.size() <= kPanelCentres) return;
-  const auto spread = [&](float Place::* way) {
+  const auto spread = [&](float AxisPlace::* way) {
     double sum = 0;
     double squares = 0;
     for (const CentreCode& code : codes) {
@@ -73,7 +73,7 @@ void arrange(std::span<CentreCode> codes) {
     }
     return squares - sum * sum / static_cast<double>(codes.size());
   };
-  const auto way = spread(&Place::along) >= spread(&Place::away) ? &Place::along : &Place::away;
+  const auto way = spread(&AxisPlace::along) >= spread(&AxisPlace::away) ? &AxisPlace::along : &AxisPlace::away;
   const auto half = round_up<std::int64_t>(std::ssize(codes) / 2, kPanelCentres);
   std::ranges::nth_element(codes, codes.begin() + half, {}, [&](const CentreCode& code) { return code.place.*way; });
   arrange(codes.first(half));

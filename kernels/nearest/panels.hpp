@@ -16,7 +16,7 @@ inline constexpr int kMostTilePoints = 128;
 inline constexpr std::int32_t kNoScore = INT32_MIN;
 
 /// How far a code lies along the centres' main axis, and away from it. No two codes are nearer than their places.
-struct Place {
+struct AxisPlace {
   float along;
   float away;
 };
@@ -47,8 +47,8 @@ struct alignas(64) Panel {
   /// still be ruled out, but it cannot rule out others.
   std::uint64_t clamped;
   int size;  ///< The slots that hold centres, which come first.
-  Place low;
-  Place high;
+  AxisPlace low;
+  AxisPlace high;
   Coarsening coarse;  ///< One step serves all its centres. The rest are their greatest.
 };
 
@@ -59,7 +59,7 @@ struct alignas(64) CodeScale {
   double axis_unit;    ///< One over the axis's length.
 };
 
-JULESZ_RULE Place place_of(std::int32_t axis_product, std::int32_t squared_length, const CodeScale& scale) {
+JULESZ_RULE AxisPlace place_of(std::int32_t axis_product, std::int32_t squared_length, const CodeScale& scale) {
   const double along = axis_product * scale.axis_unit;
   return {static_cast<float>(along), std::sqrt(larger(static_cast<float>(squared_length - along * along), 0.0F))};
 }
