@@ -1,5 +1,7 @@
 """K-means as a scikit-learn estimator. Only this module needs scikit-learn."""
 
+from __future__ import annotations
+
 from numbers import Integral
 from typing import Any, Literal, Self
 

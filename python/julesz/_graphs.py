@@ -1,5 +1,7 @@
 """Discrete models on any graph, and their files."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,5 +1,7 @@
 """Markov random fields on a grid."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, fields
 from numbers import Integral
 from typing import Any

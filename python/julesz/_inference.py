@@ -1,5 +1,7 @@
 """The solvers of grid models, factor graphs and Gaussian models, and stereo."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias, Unpack
 

@@ -1,5 +1,7 @@
 """K-means and the nearest-centre search. Results are the same on every device and at any thread count."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Unpack
 

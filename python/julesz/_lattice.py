@@ -1,5 +1,7 @@
 """Ising and Potts models, and connected components."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import AnyArray, Array, empty, height_and_width, host_values, require_axes
+from ._arrays import AnyArray, Array, converted, empty, height_and_width, host_values, on_host, require_axes
 from ._cuda import gpu_of
 from ._errors import InvalidArgumentError
 from ._sessions import Job, RunOptions
@@ -112,7 +114,7 @@ class LatticeRun:
         """As (measurements, lattices). Ising's keep their signs."""
         return self._series[..., 1]
 
-    def resume(self, sweeps: int, **run: Unpack[RunOptions]) -> "LatticeRun":
+    def resume(self, sweeps: int, **run: Unpack[RunOptions]) -> LatticeRun:
         """The run after `sweeps` more: the same as if it had never stopped."""
         if sweeps < 0:
             raise InvalidArgumentError(f"sweeps cannot be {sweeps}")
@@ -221,8 +223,11 @@ def label_components(bonds: AnyArray, *, edges: Edges, **run: Unpack[RunOptions]
     Returns:
         uint32, of the same shape.
     """
-    flags = host_values(bonds, np.uint8, "bonds")
-    require_axes(flags, "bonds", "height", "width")
+    given = on_host(bonds, "bonds")
+    require_axes(given, "bonds", "height", "width")
+    flags = converted(given, np.uint8, "bonds")
+    if given.dtype.kind == "b" or flags.max(initial=0) > BOND_RIGHT + BOND_DOWN:
+        raise InvalidArgumentError("bonds must hold sums of BOND_RIGHT and BOND_DOWN; they are not a mask or an image")
     with Job(gpu_of(bonds), **run) as job:
         labels = empty(job, flags.shape, np.uint32)
         _core.label_components(job.session, flags, edges, labels)

@@ -1,5 +1,7 @@
 """What is clustered: the rows of a matrix, or the patches of images."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from collections.abc import Sequence

@@ -1,5 +1,7 @@
 """Information projection where it can be computed exactly. Gains and divergences are in nats."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Manifold pursuit, and how many dimensions a cluster fills."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Literal, Unpack
 

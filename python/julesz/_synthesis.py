@@ -1,5 +1,7 @@
 """Texture synthesis."""
 
+from __future__ import annotations
+
 from typing import Literal, Unpack
 
 import numpy as np

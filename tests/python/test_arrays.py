@@ -121,6 +121,8 @@ REFUSALS = [
     (lambda: julesz.solve(julesz.FactorGraph([2, 3], [((0, 1), np.ones((3, 2)))])), ValueError, "factor 0"),
     (lambda: julesz.solve(julesz.FactorGraph([2], [((0, 1), np.ones((2, 2)))])), ValueError, "variable"),
     (lambda: julesz.read_uai("absent.uai"), ValueError, "absent.uai"),
+    (lambda: julesz.label_components(GREY > 0, edges="open"), ValueError, "not a mask"),
+    (lambda: julesz.label_components(GREY + 255, edges="open"), ValueError, "not a mask"),
     (lambda: julesz.lattice(4, beta=-1), ValueError, "beta"),
     (lambda: julesz.lattice(4, beta=[]), ValueError, "beta|temperature"),
     (lambda: julesz.lattice(4, coupling=0), ValueError, "no critical point"),
