@@ -43,10 +43,22 @@ if(NOT SKBUILD)
   install(DIRECTORY julesz DESTINATION . ${in_package} PATTERN __pycache__ EXCLUDE)
 endif()
 
-# The package carries the engine's shared libraries. A wheel holds no links, so each goes under the name that loads it.
-function(julesz_bundle file name)
-  file(REAL_PATH ${file} file)
-  install(FILES ${file} DESTINATION julesz/lib RENAME ${name} ${in_package})
+# The package carries the engine's shared libraries, under names of its own: a process loads only one library of each
+# name, and another package may need a newer one.
+cmake_path(GET Python_EXECUTABLE PARENT_PATH python_programs)
+find_program(JULESZ_PATCHELF patchelf HINTS ${python_programs} REQUIRED)
+set(installed [[$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/julesz]])
+set(renamings)
+macro(julesz_bundle file name)
+  file(REAL_PATH ${file} real_file)
+  install(FILES ${real_file} DESTINATION julesz/lib RENAME julesz-${name} ${in_package})
+  julesz_patch(lib/julesz-${name} "--set-soname julesz-${name}")
+  string(APPEND renamings " --replace-needed ${name} julesz-${name}")
+endmacro()
+
+function(julesz_patch file edits)
+  install(CODE "execute_process(COMMAND [[${JULESZ_PATCHELF}]] ${edits} \"${installed}/${file}\" COMMAND_ERROR_IS_FATAL ANY)"
+    ${in_package})
 endfunction()
 
 foreach(library fmt::fmt hwy::hwy TBB::tbb)
@@ -59,10 +71,12 @@ endforeach()
 if(JULESZ_WITH_CUDA)
   julesz_bundle(${CUDA_cudart_LIBRARY} libcudart.so.${CUDAToolkit_VERSION_MAJOR})
 endif()
+julesz_patch($<TARGET_FILE_NAME:_core> "${renamings}")
 
 if(JULESZ_IO)
   install(TARGETS julesz_command DESTINATION julesz/bin ${in_package})
   if(SKBUILD)
+    julesz_patch(bin/julesz "${renamings}")
     target_link_options(julesz_command PRIVATE ${own_libstdcxx})
     set_target_properties(julesz_command PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
   endif()

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "julesz/centring.hpp"
 #include "julesz/npy.hpp"
 #include "julesz/points.hpp"
 
@@ -65,13 +66,6 @@ PointFiles open_images(Context& context, ImageList list, const OpenImagesOptions
 
 /// Whether `path` has the extension or the first bytes of a NumPy file.
 bool is_numpy_file(const std::filesystem::path& path);
-
-/// What may be subtracted from values such as timestamps, which lie too far from zero for floats to tell them apart.
-enum class Centring : std::uint8_t {
-  kNone,
-  kAllAlike,    ///< One number from all columns, for work that ignores each point's mean.
-  kEachColumn,  ///< A number from each column, which keeps the distances between points.
-};
 
 /// The rows of a .npy file of any type that `read_npy_header` takes; axes after the first are flattened. Bytes and
 /// float32 in C order are mapped. Anything else is converted: once if that fits `memory`, whose default is as above,

@@ -1,4 +1,5 @@
 // K-means, pursuit, spectra and projection.
+#include "julesz/centring.hpp"
 #include "julesz/conventions.hpp"
 #include "julesz/projection.hpp"
 #include "julesz/pursuit.hpp"
@@ -169,6 +170,12 @@ nb::list measure_spectra(Session& session, nb::handle given, const nb::dict& nor
   });
 }
 
+nb::object find_origin(const Input& rows, bool integers, bool may_move) {
+  const std::vector<long double> values(std::from_range, values_of<double>(rows));
+  return to_numpy(
+      choose_origin(values, side_of(rows, 1), integers, may_move ? Centring::kEachColumn : Centring::kNone));
+}
+
 nb::tuple project_points(const Input& points, const nb::dict& fields) {
   const ProjectionOptions options = kProjectionFields.read(fields);
   PlaneProjection projection = without_gil([&] { return project_plane(values_of<double>(points), options); });
@@ -197,6 +204,7 @@ void bind_clustering(nb::module_& module) {
   nb::class_<PursuitResult>(module, "LearnedCodes");
   module.def("usual_stride", [](nb::handle side) { return usual_stride(read_option<int>("patch", side)); });
   module.def("measure_points", measure_points);
+  module.def("choose_origin", find_origin);
   module.def("kmeans", fit_kmeans, "session"_a, "points"_a, "normalisation"_a, "options"_a, "start"_a.none());
   module.def("assign", assign_to_centres);
   module.def("find_nearest", rank_centres);

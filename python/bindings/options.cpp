@@ -7,7 +7,8 @@ namespace julesz::python {
 void refuse_option(const char* name, nb::handle value, bool takes_integers) {
   const std::string message = std::string(name) + " cannot be " + nb::repr(value).c_str();
   if (takes_integers && PyIndex_Check(value.ptr()) != 0) throw InvalidArgument(message);
-  throw nb::type_error(message.c_str());
+  throw nb::type_error(
+      (takes_integers && PyFloat_Check(value.ptr()) ? message + "; give an integer" : message).c_str());
 }
 
 int choose(const char* name, nb::handle value, Names names) {

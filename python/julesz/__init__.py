@@ -115,3 +115,8 @@ else:
         from ._estimator import KMeans
 
         return KMeans
+
+    def __dir__() -> list[str]:
+        from importlib.util import find_spec
+
+        return [*globals(), *(["KMeans"] if find_spec("sklearn") else [])]

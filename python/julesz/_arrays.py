@@ -1,5 +1,6 @@
 """Brings a caller's arrays to the types that the engine reads, and results to where those arrays were."""
 
+import math
 import operator
 from typing import Any, TypeAlias, cast
 
@@ -17,6 +18,13 @@ Source: TypeAlias = NDArray[Any] | Borrowed
 Dense: TypeAlias = NDArray[Any] | CudaArray
 
 WHITE_16_BITS = 65535
+_VALUES_IN_A_SAMPLE = 1 << 14
+
+
+def refuse_masked(array: object, name: str) -> None:
+    parts = array if isinstance(array, list | tuple) else [array]
+    if any(hasattr(part, "mask") and np.ma.is_masked(part) for part in parts):
+        raise InvalidArgumentError(f"{name} has masked values; fill them first")
 
 
 def on_host(array: AnyArray, name: str) -> NDArray[Any]:
@@ -28,13 +36,33 @@ def on_host(array: AnyArray, name: str) -> NDArray[Any]:
             values = Borrowed.of(array, job).download(job)
     elif hasattr(array, "__dlpack__") and not hasattr(array, "__array__"):
         values = np.from_dlpack(cast(Any, array))
-    elif hasattr(array, "mask") and np.ma.is_masked(array):
-        raise InvalidArgumentError(f"{name} has masked values; fill them first")
     else:
+        refuse_masked(array, name)
+        # NumPy lacks this type, which PyTorch and JAX have.
+        if str(getattr(array, "dtype", "")).endswith("bfloat16"):
+            narrow: Any = array
+            array = narrow.float() if hasattr(narrow, "float") else narrow.astype(np.float32)
         values = np.asarray(array)
     if values.dtype.kind not in "biuf":
         raise TypeError(f"{name} must be a dense array of real numbers, not of {values.dtype}")
     return values
+
+
+def pixels_of(image: Any, name: str) -> NDArray[Any]:
+    """As `on_host`. In some of Pillow's modes, the array would hold palette indices or other kinds of colour."""
+    if hasattr(image, "getbands") and image.mode in ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB"):
+        image = image.convert("RGBA" if image.mode == "PA" or "transparency" in image.info else "RGB")
+    return on_host(image, name)
+
+
+def some_rows(job: Job, array: Source) -> NDArray[np.float64]:
+    """A few, evenly spread, on the host."""
+    wanted = min(max(_VALUES_IN_A_SAMPLE // math.prod(array.shape[1:]), 4), 256)
+    step = math.ceil(array.shape[0] / wanted)
+    if isinstance(array, Borrowed):
+        return Borrowed.of(array.every(step).dense(job, np.float64), job).download(job)
+    with np.errstate(over="ignore"):
+        return np.array(array[::step], np.float64, order="C")
 
 
 def in_place(job: Job, array: AnyArray, name: str) -> Source:
@@ -91,7 +119,7 @@ def as_image(values: NDArray[Any], name: str) -> NDArray[Any]:
     if values.ndim not in (2, 3) or (values.ndim == 3 and not 1 <= values.shape[2] <= 4):
         raise InvalidArgumentError(
             f"{name} must have the shape (height, width), or (height, width, channels) with 1 to 4 channels, "
-            f"not {values.shape}"
+            f"not {values.shape}; move the channels last if they come first"
         )
     if values.size == 0:
         raise InvalidArgumentError(f"{name} has no pixels")

@@ -44,6 +44,13 @@ class CudaArray:
     _address: int = field(repr=False)
     _owner: object = field(repr=False)
 
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
     def numpy(self) -> NDArray[Any]:
         """A copy in the host's memory."""
         with Job(self.gpu) as job:

@@ -17,7 +17,7 @@ except ImportError as error:
     raise ImportError("julesz.KMeans needs scikit-learn 1.6 or later; julesz.kmeans does not") from error
 
 from . import _core
-from ._arrays import AnyArray, Array, on_host
+from ._arrays import AnyArray, Array, on_host, refuse_masked
 from ._cuda import gpu_of
 from ._errors import InvalidArgumentError
 from ._kmeans import Assignment, assign, kmeans
@@ -84,7 +84,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             for attempt in range(self.n_init)
         )
         best = min(results, key=lambda result: result.inertia)
-        self.cluster_centers_: NDArray[np.float32] = on_host(best.centres, "the centres")
+        self.cluster_centers_: NDArray[Any] = on_host(best.centres, "the centres")
         self.labels_ = best.labels
         self.inertia_ = best.inertia
         self.n_iter_ = best.iterations
@@ -106,12 +106,19 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         distances: NDArray[Any] = euclidean_distances(points, self.cluster_centers_)
         return distances
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "labels_" in state:
+            state["labels_"] = on_host(state["labels_"], "the labels")
+        return state
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
     def _validated(self, X: AnyArray, reset: bool) -> Any:
+        refuse_masked(X, "X")
         # The engine finds values that are not finite, and does so faster.
         return validate_data(self, X, reset=reset, skip_check_array=gpu_of(X) is not None, ensure_all_finite=False)
 

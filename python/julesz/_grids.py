@@ -10,12 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import AnyArray, Dense, Source, converted, dense, in_place, on_host, require_axes, require_shape
+from ._arrays import (
+    AnyArray,
+    Dense,
+    Source,
+    converted,
+    dense,
+    in_place,
+    on_host,
+    require_axes,
+    require_shape,
+    some_rows,
+)
 from ._cuda import Borrowed, gpu_of
 from ._errors import InvalidArgumentError
 from ._sessions import Job
 
 FORBIDDEN: int = np.iinfo(np.int32).max
+_TOLERABLE_ROUNDING = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +71,23 @@ def _integers_as_floats(job: Job, array: Source, name: str) -> NDArray[np.float3
     return costs
 
 
+def _refuse_lost_differences(job: Job, unary: Source, pairwise: Source) -> None:
+    """Costs that share a large offset may differ by less than float32 can hold."""
+    costs, table = some_rows(job, unary), some_rows(job, pairwise)
+    least = costs.min(axis=-1)
+    usable = np.abs(least) < np.finfo(np.float32).max
+    if not usable.any():
+        return
+    least, spreads = least[usable], costs.max(axis=-1)[usable] - least[usable]
+    rounding = np.median(np.abs(least - least.astype(np.float32)))
+    spread = max(np.median(spreads), np.abs(table[np.isfinite(table)]).max(initial=0))
+    if 0 < _TOLERABLE_ROUNDING * spread < rounding:
+        raise InvalidArgumentError(
+            f"float32 would move the unary costs by {rounding:.2g} where they differ by {spread:.2g}; "
+            "subtract each site's least cost"
+        )
+
+
 def grid_costs(job: Job, model: GridModel) -> list[Dense | None]:
     """The model's arrays in one type. They stay on the job's GPU, if it is theirs, except for the pairwise table."""
     arrays = {
@@ -73,6 +102,9 @@ def grid_costs(job: Job, model: GridModel) -> list[Dense | None]:
         if name in arrays:
             require_shape(arrays[name], name, shape)
     has_floats = any(array.dtype.kind == "f" for array in arrays.values())
+    unary = arrays["unary"]
+    if unary.dtype.kind == "f" and unary.dtype.itemsize > 4 and 0 not in unary.shape:
+        _refuse_lost_differences(job, unary, arrays["pairwise"])
 
     def costs(name: str) -> Dense:
         array = arrays[name]

@@ -9,7 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import AnyArray, Array, as_image, converted, delivered, host_values, on_host, require_axes, require_shape
+from ._arrays import (
+    AnyArray,
+    Array,
+    as_image,
+    converted,
+    delivered,
+    host_values,
+    on_host,
+    pixels_of,
+    require_axes,
+    require_shape,
+)
 from ._cuda import gpu_of
 from ._graphs import FactorGraph, graph_parts
 from ._grids import GridModel, gpu_of_grid, grid_costs
@@ -246,7 +257,7 @@ def stereo(
         iterations: For each view.
         run: `device`, `threads` and the other `RunOptions`.
     """
-    views = as_image(on_host(left, "left"), "left"), as_image(on_host(right, "right"), "right")
+    views = as_image(pixels_of(left, "left"), "left"), as_image(pixels_of(right, "right"), "right")
     options = {
         "labels": labels,
         "min_disparity": min_disparity,

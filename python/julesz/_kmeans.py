@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import AnyArray, Array, delivered, host_values
+from ._arrays import AnyArray, Array, converted, delivered, on_host
 from ._errors import InvalidArgumentError
-from ._points import Normalisation, Points, engine_points, job_for_points, normalisation_fields
+from ._points import Normalisation, Points, centred_points, job_for_points, normalisation_fields
 from ._sessions import RunOptions
 
 
@@ -39,7 +39,8 @@ class KMeansResult(Assignment):
 
     Attributes:
         centres: A row for each cluster, in normalised values. If there are fewer distinct points than clusters, the
-            spare centres repeat the first and have no points.
+            spare centres repeat the first and have no points. They are float32, or float64 if the points lie too far
+            from zero for that.
     """
 
     centres: Array
@@ -47,11 +48,11 @@ class KMeansResult(Assignment):
     converged: bool
 
 
-def _centres(given: AnyArray, name: str, dimensions: int) -> NDArray[np.float32]:
-    centres = host_values(given, np.float32, name)
+def _centres(given: AnyArray, name: str, dimensions: int, origin: NDArray[np.float64] | None) -> NDArray[np.float32]:
+    centres = on_host(given, name)
     if centres.shape[1:] != (dimensions,) or len(centres) == 0:
         raise InvalidArgumentError(f"{name} must have the shape (k, {dimensions}), not {centres.shape}")
-    return centres
+    return converted(centres if origin is None else centres - origin, np.float32, name)
 
 
 def kmeans(
@@ -75,11 +76,12 @@ def kmeans(
     """
     options = {"k": k, "iterations": iterations, "batch": batch, "seed": seed}
     with job_for_points(points, run) as job:
-        source, dimensions = engine_points(job, points)
-        first = None if start is None else _centres(start, "start", dimensions)
+        source, dimensions, origin = centred_points(job, points, may_move=normalisation is None)
+        first = None if start is None else _centres(start, "start", dimensions, origin)
         fields = _core.kmeans(job.session, source, normalisation_fields(normalisation), options, first)
         fields["labels"] = delivered(job, fields["labels"])
-        fields["centres"] = delivered(job, fields["centres"].reshape(-1, dimensions))
+        centres = fields["centres"].reshape(-1, dimensions)
+        fields["centres"] = delivered(job, centres if origin is None else centres + origin)
         return KMeansResult(**fields, device=job.session.device)
 
 
@@ -88,8 +90,8 @@ def assign(
 ) -> Assignment:
     """Labels each point by the nearest row of `centres`. Give the `normalisation` that they were learned with."""
     with job_for_points(points, run) as job:
-        source, dimensions = engine_points(job, points)
-        rows = _centres(centres, "centres", dimensions)
+        source, dimensions, origin = centred_points(job, points, may_move=normalisation is None)
+        rows = _centres(centres, "centres", dimensions, origin)
         fields = _core.assign(job.session, source, normalisation_fields(normalisation), rows)
         fields["labels"] = delivered(job, fields["labels"])
         return Assignment(**fields, device=job.session.device)
@@ -105,7 +107,7 @@ def find_nearest(
 ) -> Array:
     """For each point, a row with the indices of its `neighbours` nearest centres, in exact order."""
     with job_for_points(points, run) as job:
-        source, dimensions = engine_points(job, points)
-        rows = _centres(centres, "centres", dimensions)
+        source, dimensions, origin = centred_points(job, points, may_move=normalisation is None)
+        rows = _centres(centres, "centres", dimensions, origin)
         nearest = _core.find_nearest(job.session, source, normalisation_fields(normalisation), rows, neighbours)
         return delivered(job, nearest.reshape(-1, neighbours))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -118,7 +119,12 @@ class LatticeRun:
         """The run after `sweeps` more: the same as if it had never stopped."""
         if sweeps < 0:
             raise InvalidArgumentError(f"sweeps cannot be {sweeps}")
-        return _advance(self.options | {"sweeps": self.options["sweeps"] + sweeps}, self._state, None, run)
+        return _advance(
+            self.options | {"sweeps": operator.index(self.options["sweeps"]) + operator.index(sweeps)},
+            self._state,
+            None,
+            run,
+        )
 
     def clusters(self, lattice: int = 0, **run: Unpack[RunOptions]) -> NDArray[np.uint32]:
         """Those that Swendsen-Wang would next draw on one lattice, labelled as by `label_components`."""
@@ -131,7 +137,8 @@ class LatticeRun:
 
     @property
     def _series(self) -> NDArray[np.float64]:
-        series: NDArray[np.float64] = self._state["series"]
+        series: NDArray[np.float64] = self._state["series"].view()
+        series.flags.writeable = False
         return series.reshape(-1, len(self.options["betas"]) * self.options["replicas"], 2)
 
 

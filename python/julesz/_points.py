@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias, Unpack
@@ -12,12 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import AnyArray, Array, Source, as_image, delivered, dense, host_values, in_place, on_host, require_axes
-from ._cuda import Borrowed, gpu_of
+from ._arrays import (
+    AnyArray,
+    Array,
+    as_image,
+    delivered,
+    dense,
+    host_values,
+    in_place,
+    on_host,
+    pixels_of,
+    require_axes,
+    some_rows,
+)
+from ._cuda import gpu_of
 from ._sessions import Job, RunOptions
-
-_ROWS_TO_JUDGE_ROUNDING = 256
-_TOLERABLE_ROUNDING = 1e-3
 
 
 class PatchShape(NamedTuple):
@@ -54,8 +61,10 @@ class Patches:
         grey: bool = False,
     ) -> None:
         given: Sequence[Any] = images if isinstance(images, list | tuple) else [images]
+        if len(given) > 0 and isinstance(given[0], list | tuple):
+            given = [images]
         self._gpu = gpu_of(*given)
-        arrays = [on_host(image, "an image") for image in given]
+        arrays = [pixels_of(image, "an image") for image in given]
         if len(arrays) == 1 and arrays[0].ndim == 4:
             arrays = list(arrays[0])
         pixels = [as_image(image, f"image {index}") for index, image in enumerate(arrays)]
@@ -98,45 +107,38 @@ def normalisation_fields(normalisation: Normalisation | None) -> dict[str, Any]:
         raise TypeError(f"normalisation must be a Normalisation, not {normalisation!r}")
     whitening = normalisation.whitening
     return vars(normalisation) | {
-        "whitening": None if whitening is None else host_values(whitening, np.float32, "whitening")
+        "remove_mean": bool(normalisation.remove_mean),
+        "contrast": bool(normalisation.contrast),
+        "whitening": None if whitening is None else host_values(whitening, np.float32, "whitening"),
     }
-
-
-def _warn_of_rounding(job: Job, matrix: Source) -> None:
-    """Far from the origin, float32 can lose what tells the points apart."""
-    if matrix.shape[0] < 2 or matrix.shape[1] == 0:
-        return
-    step = math.ceil(matrix.shape[0] / _ROWS_TO_JUDGE_ROUNDING)
-    if isinstance(matrix, Borrowed):
-        sample = Borrowed.of(matrix.every(step).dense(job, np.float64), job).download(job)
-    else:
-        sample = matrix[::step].astype(np.float64, copy=False)
-    with np.errstate(all="ignore"):
-        rounding, spread = np.abs(sample - sample.astype(np.float32)).max(), np.abs(sample - sample[0]).max()
-    if 0 < _TOLERABLE_ROUNDING * spread < rounding:
-        warnings.warn(
-            f"julesz computes in float32, which moves these points by {rounding:.2g} where they differ by "
-            f"{spread:.2g}; subtract their mean and scale them first",
-            RuntimeWarning,
-            stacklevel=4,
-        )
 
 
 def job_for_points(points: Points, run: RunOptions) -> Job:
     return Job(points._gpu if isinstance(points, Patches) else gpu_of(points), **run)
 
 
-def engine_points(job: Job, points: Points) -> tuple[Any, int]:
-    """The points as the engine reads them, and the number of values in each."""
+def centred_points(job: Job, points: Points, may_move: bool) -> tuple[Any, int, NDArray[np.float64] | None]:
+    """The points as the engine reads them, the number of values in each, and the origin that was subtracted.
+
+    Far from zero, float32 can lose what tells points apart. Such points are moved if they may be, or else refused.
+    """
     if isinstance(points, Patches):
-        return points._parts, points.dimensions
+        return points._parts, points.dimensions, None
     matrix = in_place(job, points, "the points")
     require_axes(matrix, "the points", "points", "dimensions")
-    dtype = matrix.dtype
+    dtype, origin = matrix.dtype, None
+    if not np.can_cast(dtype, np.float32) and 0 not in matrix.shape:
+        are_integers = dtype.kind != "f"
+        found = _core.choose_origin(some_rows(job, matrix), are_integers, may_move and isinstance(matrix, np.ndarray))
+        if found.size > 0 and isinstance(matrix, np.ndarray):
+            # A double does not hold every integer of 64 bits.
+            matrix, origin = np.subtract(matrix, found, dtype=np.longdouble if are_integers else None), found
     rows = dense(job, matrix, np.uint8 if dtype.kind in "bu" and dtype.itemsize == 1 else np.float32, "the points")
-    if not np.can_cast(dtype, np.float32):
-        _warn_of_rounding(job, matrix)
-    return rows, matrix.shape[1]
+    return rows, matrix.shape[1], origin
+
+
+def engine_points(job: Job, points: Points) -> tuple[Any, int]:
+    return centred_points(job, points, may_move=False)[:2]
 
 
 def read_points(

@@ -1,5 +1,6 @@
 """The progress bar of long calls."""
 
+import contextlib
 import sys
 import time
 
@@ -7,20 +8,25 @@ _WIDTH = 30
 _QUIET_SECONDS = 0.5
 
 
+def _draw(text: str) -> None:
+    # stderr may be None, closed, or a logger's stand-in with only some of a file's methods.
+    with contextlib.suppress(AttributeError, ValueError, OSError):
+        if sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"):
+            print(text, end="", file=sys.stderr, flush=True)
+
+
 class ProgressBar:
-    """Draws on stderr if that is a terminal, once a call has proved to be long."""
+    """Draws on stderr if that is a terminal or a notebook, once a call has proved to be long."""
 
     def __init__(self) -> None:
         self._start = time.monotonic()
-        self._is_drawn = False
+        self._line = ""
 
     def __call__(self, share_done: float) -> None:
-        if time.monotonic() - self._start < _QUIET_SECONDS or sys.stderr is None or not sys.stderr.isatty():
-            return
-        self._is_drawn = True
-        filled = "#" * int(share_done * _WIDTH)
-        print(f"\r[{filled:<{_WIDTH}}] {share_done:4.0%}", end="", file=sys.stderr, flush=True)
+        if time.monotonic() - self._start >= _QUIET_SECONDS:
+            self._line = f"[{'#' * int(share_done * _WIDTH):<{_WIDTH}}] {share_done:4.0%}"
+            _draw(f"\r{self._line}")
 
     def erase(self) -> None:
-        if self._is_drawn:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        if self._line:
+            _draw(f"\r{' ' * len(self._line)}\r")

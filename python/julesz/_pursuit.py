@@ -102,7 +102,7 @@ def pursue(
     """Lets textures and primitives compete to shorten the code of patches. Colour is coded by its luma.
 
     Args:
-        points: `Patches`, or a matrix with a patch in each row and values from 0 to 255.
+        points: `Patches`, or a matrix with a patch in each row.
         k: The most clusters. Pursuit stops sooner when no candidate gains.
         candidates: Started from random patches for each cluster.
         iterations: How often a candidate is refitted to the patches that it wins.

@@ -22,8 +22,8 @@ class RunOptions(TypedDict, total=False):
         threads: The most host threads to use; 0 means all.
         instruction_set: One of `instruction_sets()`, or "auto" for the best.
         memory_limit: A job that needs more bytes than this on its device is refused; 0 means whatever is free.
-        progress: True for a bar on a terminal, False for none, or a function that is told the share done, up to ten
-            times a second. If it raises, the call stops.
+        progress: True for a bar on a terminal or in a notebook, False for none, or a function that is told the share
+            done, up to ten times a second. If it raises, the call stops.
     """
 
     device: str
@@ -67,6 +67,13 @@ class _Process:
         self.inherited.append(self.idle)
         self.idle = {}
         self.lost_threads, self.lost_gpu = self.has_threads, self.has_gpu
+
+    def idle_for(self, options: tuple[Any, ...]) -> list[_core.Session]:
+        """Only two sets of options keep their sessions, each of which holds memory."""
+        if (sessions := self.idle.get(options)) is None:
+            sessions = []
+            self.idle = dict([*self.idle.copy().items()][-1:]) | {options: sessions}
+        return sessions
 
     def open(self, options: dict[str, Any]) -> _core.Session:
         if self.lost_threads:
@@ -120,7 +127,7 @@ class Job:
 
     def __enter__(self) -> "Job":
         # A list pops and appends atomically, so there is no lock for a fork to leave held.
-        self._idle = _process.idle.setdefault(tuple(self._options.values()), [])
+        self._idle = _process.idle_for(tuple(self._options.values()))
         try:
             session = self._idle.pop()
         except IndexError:

@@ -7,7 +7,7 @@ from typing import Literal, Unpack
 import numpy as np
 
 from . import _core
-from ._arrays import WHITE_16_BITS, AnyArray, Array, as_image, empty, height_and_width, on_host
+from ._arrays import WHITE_16_BITS, AnyArray, Array, as_image, empty, height_and_width, pixels_of
 from ._cuda import Borrowed, gpu_of
 from ._errors import InvalidArgumentError
 from ._sessions import Job, RunOptions
@@ -36,7 +36,7 @@ def synthesize(
     height, width = height_and_width(shape)
     if not (1 <= height <= _core.MAX_TEXTURE_SIDE and 1 <= width <= _core.MAX_TEXTURE_SIDE):
         raise InvalidArgumentError(f"each side of the texture must be from 1 to {_core.MAX_TEXTURE_SIDE}, not {shape}")
-    given = on_host(exemplar, "the exemplar")
+    given = pixels_of(exemplar, "the exemplar")
     pixels = as_image(given, "the exemplar")
     with Job(gpu_of(exemplar), **run) as job:
         texture = empty(job, (height, width, *pixels.shape[2:]), pixels.dtype)

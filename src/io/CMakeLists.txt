@@ -10,7 +10,6 @@ add_library(julesz_io STATIC
   clusters/image_list.cpp
   clusters/map.cpp
   clusters/mapped_file.cpp
-  clusters/matrix_origin.cpp
   clusters/model_file.cpp
   clusters/open_images.cpp
   clusters/open_matrix.cpp

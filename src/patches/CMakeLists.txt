@@ -1,6 +1,7 @@
 target_sources(julesz PRIVATE
   assign.cpp
   centres.cpp
+  centring.cpp
   feed.cpp
   kmeans.cpp
   labelling.cpp

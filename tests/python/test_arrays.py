@@ -6,6 +6,7 @@ import julesz
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 
 def unaligned(array):
@@ -64,11 +65,49 @@ def test_a_read_only_matrix_is_not_copied(tmp_path, dtype):
     assert peak < points.nbytes / 10
 
 
-@pytest.mark.parametrize(("scale", "offset"), [(1, 1e9), (1e-60, 0)])
-def test_rounding_that_loses_the_points_is_warned_of(blobs, scale, offset):
-    with pytest.warns(RuntimeWarning, match="subtract their mean") as caught:
-        julesz.kmeans(blobs[0].astype(np.float64) * scale + offset, 3)
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize(("dtype", "offset"), [(np.float64, 1.7e9), (np.int64, 17 * 10**14)])
+def test_points_far_from_zero_cluster_as_if_near_it(dtype, offset):
+    near = np.array([[0, 5], [2, 5], [20, 5], [22, 5]], dtype)
+    far = near + np.array([offset, 0], dtype)
+    found = julesz.kmeans(far, 2)
+    assert found.inertia == 4
+    assert sorted(found.centres.tolist()) == [[offset + 1, 5], [offset + 21, 5]]
+    assert julesz.assign(far[2:3], found.centres).labels[0] == found.labels[2]
+    with pytest.raises(ValueError, match="column 0 varies by only"):
+        julesz.fit_whitening(far)
+
+
+def test_values_that_float32_would_lose_are_refused(blobs):
+    with pytest.raises(ValueError, match="scale the values up"):
+        julesz.kmeans(blobs[0].astype(np.float64) * 1e-60, 3)
+    unary = np.random.default_rng(0).random((5, 5, 2))
+    solve_unary(unary + 100)
+    with pytest.raises(ValueError, match="subtract each site's least cost"):
+        solve_unary(unary + 1e7)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK"])
+def test_pillow_images_are_read_as_colours(mode):
+    pixels = np.random.default_rng(0).integers(256, size=(16, 16, 3), dtype=np.uint8)
+    image = Image.fromarray(pixels).convert(mode)
+    assert np.array_equal(julesz.synthesize(image, 8), julesz.synthesize(np.asarray(image.convert("RGB")), 8))
+
+
+def test_a_nested_list_is_one_image():
+    patches = julesz.Patches(np.zeros((6, 4, 3), int).tolist(), patch=2)
+    assert (len(patches), patches.dimensions) == (15, 12)
+
+
+def test_masks_are_never_dropped():
+    masked = np.ma.masked_equal([[0.0, 1], [2, 3], [4, 5]], 3)
+    for call in (lambda: julesz.kmeans(list(masked), 2), lambda: julesz.KMeans(2).fit(masked)):
+        with pytest.raises(ValueError, match="masked"):
+            call()
+
+
+def test_a_lattice_s_series_cannot_be_changed():
+    with pytest.raises(ValueError, match="read-only"):
+        julesz.lattice(4, sweeps=10).energies[0] = 1
 
 
 def solve_unary(unary, pairwise=((0, 1), (1, 0)), **weights):

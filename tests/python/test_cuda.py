@@ -1,6 +1,7 @@
 """CUDA arrays give the results that the CPU gives for the same values."""
 
 import gc
+import pickle
 import tracemalloc
 
 import julesz
@@ -76,9 +77,14 @@ def test_bad_points_are_named(blobs, bad, message):
         julesz.kmeans(OnGpu(points), 3)
 
 
-def test_rounding_is_warned_of(blobs):
-    with pytest.warns(RuntimeWarning, match="subtract their mean"):
-        julesz.read_points(OnGpu(blobs[0].astype(np.float64) + 1e9), [0])
+def test_rounding_that_loses_the_points_is_refused(blobs):
+    with pytest.raises(ValueError, match="subtract each column's mean"):
+        julesz.kmeans(OnGpu(blobs[0].astype(np.float64) + 1e9), 3)
+
+
+def test_a_fitted_estimator_can_be_pickled(blobs):
+    fitted = julesz.KMeans(3, random_state=0).fit(OnGpu(blobs[0]))
+    assert np.array_equal(pickle.loads(pickle.dumps(fitted)).labels_, fitted.labels_.numpy())
 
 
 @pytest.mark.parametrize("as_float", [False, True])

@@ -53,7 +53,8 @@ except ImportError as error:
 
 def test_the_engines_libraries_come_from_the_package(python):
     maps = python("import julesz; print(open('/proc/self/maps').read())").stdout
-    [folder] = {Path(path).parent for path in re.findall(r"/\S*/lib(?:tbb|hwy|fmt|cudart)\.so\S*", maps)}
+    [folder] = {Path(path).parent for path in re.findall(r"/\S*lib(?:tbb|hwy|fmt|cudart)\.so\S*", maps)}
+    assert not re.search(r"/lib(?:tbb|hwy|fmt|cudart)\.so", maps), "another package would be handed these"
     assert folder == Path(julesz.__file__).resolve().with_name("lib")
 
 

@@ -96,7 +96,21 @@ julesz.lattice(**{ENDLESS})
         while b"KeyboardInterrupt" not in shown:
             shown += os.read(terminal, 1024)
     os.close(terminal)
-    assert b"%\r\x1b[KTraceback" in shown
+    assert b"%\r" + b" " * 37 + b"\rTraceback" in shown
+
+
+def test_a_stderr_that_is_not_a_file_does_no_harm(monkeypatch):
+    monkeypatch.setattr("julesz._progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys, "stderr", object())
+    bar = julesz._progress.ProgressBar()
+    bar(0.5)
+    assert bar.erase() is None
+
+
+def test_few_sessions_are_kept():
+    for extra in range(5):
+        julesz.kmeans([[0]], 1, device="cpu", memory_limit=2**30 + extra)
+    assert len(julesz._sessions._process.idle) == 2
 
 
 def test_forked_children_compute_the_parents_results(python):

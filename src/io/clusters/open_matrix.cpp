@@ -5,7 +5,6 @@
 
 #include "io/clusters/kept_bytes.hpp"
 #include "io/clusters/mapped_file.hpp"
-#include "io/clusters/matrix_origin.hpp"
 #include "io/extension.hpp"
 #include "io/npy_values.hpp"
 #include "julesz/point_files.hpp"
@@ -52,8 +51,11 @@ class MatrixFile {
       : path_(path), header_(read_matrix_header(path)), file_(path), dimensions_(header_.count / header_.shape[0]) {
     if (std::ssize(file_.bytes()) != header_.data_offset + header_.count * header_.value_bytes) throw_changed(path);
     if (header_.fortran_order) column_starts_ = column_starts(header_.shape);
-    if (header_.value_bytes > (header_.kind == 'f' ? 4 : 2)) {
-      origin_ = choose_origin(path, some_rows(), static_cast<int>(dimensions_), header_.kind != 'f', centring);
+    if (header_.value_bytes <= (header_.kind == 'f' ? 4 : 2)) return;
+    try {
+      origin_ = choose_origin(some_rows(), static_cast<int>(dimensions_), header_.kind != 'f', centring);
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(cannot_read(path, error.what()));
     }
   }
 

@@ -1,10 +1,11 @@
-#include "io/clusters/matrix_origin.hpp"
+#include "julesz/centring.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "io/file_errors.hpp"
 #include "julesz/errors.hpp"
 
 namespace julesz {
@@ -40,8 +41,7 @@ bool lies_far(const ColumnSummary& column, bool integers) {
 
 }  // namespace
 
-std::vector<double> choose_origin(const std::filesystem::path& path, std::span<const long double> rows, int dimensions,
-                                  bool integers, Centring centring) {
+std::vector<double> choose_origin(std::span<const long double> rows, int dimensions, bool integers, Centring centring) {
   std::vector<ColumnSummary> columns;
   std::vector<double> origin;
   for (int index = 0; index < dimensions; ++index) {
@@ -56,10 +56,10 @@ std::vector<double> choose_origin(const std::filesystem::path& path, std::span<c
     const double step =
         std::max<double>(0x1p-24 * std::abs(middle - origin[index]), std::numeric_limits<float>::denorm_min());
     if (fits_floats || spread == 0 || step <= widest / 64) continue;
-    throw InvalidArgument(cannot_read(
-        path, fmt::format("column {} varies by only {:.3g} about {:.9g}, which float32 would lose; subtract each "
-                          "column's mean{}",
-                          index, spread, middle, spread < 1e-30 ? ", and scale the values up" : "")));
+    throw InvalidArgument(
+        fmt::format("column {} varies by only {:.3g} about {:.9g}, which float32 would lose; subtract each "
+                    "column's mean{}",
+                    index, spread, middle, spread < 1e-30 ? ", and scale the values up" : ""));
   }
   if (std::ranges::count(origin, 0) == dimensions) origin.clear();
   return origin;
