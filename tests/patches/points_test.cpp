@@ -45,6 +45,7 @@ std::vector<float> cut_by_hand(const std::vector<Photograph>& images, PatchShape
 
 Points patches_of(const std::vector<Photograph>& images, PatchShape shape, int stride) {
   std::vector<ImageView> views;
+  views.reserve(images.size());
   for (const Photograph& image : images) views.push_back({image.words.data(), image.size, image.format});
   return ImagePatches::of(views, shape, stride);
 }
