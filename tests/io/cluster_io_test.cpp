@@ -64,6 +64,14 @@ TEST_F(ClusterFolder, TablesAndSheetsGoByRank) {
   EXPECT_THAT(tiles_in("out/members.png", 2), ElementsAre(120, 110, 100, 150, 10, 10));
 }
 
+TEST_F(ClusterFolder, MembersLoseTheirBrightnessIfTheMeansWereRemoved) {
+  clustering_.normalisation.remove_mean = true;
+  save();
+  const auto tiles = tiles_in("out/members.png", 2);
+  ASSERT_EQ(tiles.size(), 6);
+  for (const int member : {1, 2, 3, 5}) EXPECT_NEAR(tiles[member], 127.5, 1);
+}
+
 TEST_F(ClusterFolder, TheMapChangesColourWhereTheLabelDoes) {
   save();
   const Image map = read_image("out/map.png");

@@ -57,6 +57,14 @@ class CentreRanges {
   bool unchanged_;
 };
 
+/// Shows a member's pattern when its brightness played no part.
+DrawnRange own_range(std::span<const float> member, DrawnRange common) {
+  constexpr float kMostStretch = 32;
+  const auto [low, high] = std::ranges::minmax(member);
+  const float spare = std::max((common.high - common.low) / kMostStretch - (high - low), 0.0F) / 2;
+  return high + spare > low - spare ? DrawnRange{low - spare, high + spare} : common;
+}
+
 struct Layout {
   int zoom = 1;
   int gap = 1;      ///< Between tiles.
@@ -133,8 +141,9 @@ Sheet draw_members(Context& context, const PointFiles& input, const Clustering& 
                            sheet.image.view(), sheet.left(cell), sheet.top(cell));
     }
     for (int tile = 1; tile <= std::ssize(row.members); ++tile, rest = rest.subspan(dimensions)) {
-      painter.paint(rest.first(dimensions), range, layout.zoom, sheet.image.view(),
-                    sheet.left(cell) + layout.offset(tile), sheet.top(cell));
+      const std::span member = rest.first(dimensions);
+      painter.paint(member, clustering.normalisation.remove_mean ? own_range(member, range) : range, layout.zoom,
+                    sheet.image.view(), sheet.left(cell) + layout.offset(tile), sheet.top(cell));
     }
   }
   return std::move(sheet);
