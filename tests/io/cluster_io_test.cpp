@@ -66,10 +66,9 @@ TEST_F(ClusterFolder, TablesAndSheetsGoByRank) {
 
 TEST_F(ClusterFolder, MembersLoseTheirBrightnessIfTheMeansWereRemoved) {
   clustering_.normalisation.remove_mean = true;
+  std::ranges::fill(clustering_.centres, 0);
   save();
-  const auto tiles = tiles_in("out/members.png", 2);
-  ASSERT_EQ(tiles.size(), 6);
-  for (const int member : {1, 2, 3, 5}) EXPECT_NEAR(tiles[member], 127.5, 1);
+  EXPECT_EQ(tiles_in("out/members.png", 2), Samples(6, 128));
 }
 
 TEST_F(ClusterFolder, TheMapChangesColourWhereTheLabelDoes) {
