@@ -17,7 +17,9 @@ struct Size {
 
 struct PixelFormat {
   int channels = 1;  ///< 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA.
-  int bits = 8;      ///< Per channel: 8 or 16, unsigned, in the machine's byte order.
+  /// Per channel, in the machine's byte order: 8 or 16 for unsigned integers, or 32 for floats. Floats are nominally
+  /// from 0 to 1, but may lie outside that range.
+  int bits = 8;
 
   [[nodiscard]] constexpr int bytes_per_pixel() const { return channels * (bits / 8); }
   bool operator==(const PixelFormat&) const = default;
@@ -44,6 +46,9 @@ using MutableImageView = BasicImageView<void>;
 
 /// Throws InvalidArgument, naming `role`, unless the view has pixels and a format that julesz knows.
 void validate(const ImageView& image, const char* role);
+
+/// For work that cannot use floats. Throws InvalidArgument, naming `role`, if the format has them.
+void require_integer_samples(PixelFormat format, const char* role);
 
 /// Owned pixels, laid out as in a view.
 class Image {

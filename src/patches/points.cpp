@@ -41,6 +41,7 @@ std::int64_t count_patches(const ImagePatches& patches) {
   for (std::int64_t index = 0; index < std::ssize(patches.images) && count <= kMaxPoints; ++index) {
     const auto& [size, format] = patches.images[index];
     validate(ImageView{&size, size, format}, "image");
+    require_integer_samples(format, "image");
     if (size.width > kMaxImageSide || size.height > kMaxImageSide) {
       throw InvalidArgument(fmt::format("image {} has a side of more than {} pixels", index, kMaxImageSide));
     }

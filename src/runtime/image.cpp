@@ -17,9 +17,9 @@ void validate_shape(Size size, PixelFormat format, const char* role) {
   if (size.width < 1 || size.height < 1 || size.area() > kMaxPixels) {
     throw InvalidArgument(fmt::format("the {} cannot be {}x{} pixels", role, size.width, size.height));
   }
-  if (format.channels < 1 || format.channels > 4 || (format.bits != 8 && format.bits != 16)) {
-    throw InvalidArgument(fmt::format("the {} has {} channels of {} bits; it must have 1 to 4, of 8 or 16 bits", role,
-                                      format.channels, format.bits));
+  if (format.channels < 1 || format.channels > 4 || (format.bits != 8 && format.bits != 16 && format.bits != 32)) {
+    throw InvalidArgument(fmt::format("the {} has {} channels of {} bits; it must have 1 to 4, of 8, 16 or 32 bits",
+                                      role, format.channels, format.bits));
   }
 }
 
@@ -28,6 +28,11 @@ void validate_shape(Size size, PixelFormat format, const char* role) {
 void validate(const ImageView& image, const char* role) {
   validate_shape(image.size, image.format, role);
   if (image.pixels == nullptr) throw InvalidArgument(fmt::format("the {} has no pixels", role));
+}
+
+void require_integer_samples(PixelFormat format, const char* role) {
+  if (format.bits != 32) return;
+  throw InvalidArgument(fmt::format("the {} has floating-point samples; it must have integers of 8 or 16 bits", role));
 }
 
 Image::Image(Size size, PixelFormat format) : size_(size), format_(format), pixels_(nullptr, std::free) {

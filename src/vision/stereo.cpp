@@ -16,8 +16,10 @@ namespace {
 constexpr int kMaxSide = 1 << 16;
 
 void check(const ImageView& left, const ImageView& right, const StereoOptions& options) {
-  validate(left, "the left picture");
-  validate(right, "the right picture");
+  validate(left, "left picture");
+  validate(right, "right picture");
+  require_integer_samples(left.format, "left picture");
+  require_integer_samples(right.format, "right picture");
   const auto [width, height] = left.size;
   if (left.size != right.size) {
     throw InvalidArgument(fmt::format("the left picture is {}x{} and the right {}x{}; a rectified pair has one size",

@@ -93,6 +93,7 @@ std::vector<std::int32_t> SolveFiles::read_start(const Layout& layout) const {
   }
   Image picture = load_image(*start_);
   if (picture.format().channels != 1) throw InvalidArgument("--start must be a grey picture or a .npy file");
+  require_integer_samples(picture.format(), "--start picture");
   require_shape({picture.size().height, picture.size().width});
   std::vector<std::int32_t> labels;
   with_samples(picture.view(), [&](auto samples) { labels.assign_range(samples); });
