@@ -13,8 +13,9 @@
 
 namespace julesz {
 
-/// Reads a PNG, JPEG, TIFF, PGM or PPM file, whatever its extension. It keeps 8 or 16 bits, and keeps alpha
-/// unless every pixel is opaque. Throws InvalidArgument, naming the file and the cause, or OutOfMemory.
+/// Reads a PNG, JPEG, TIFF, OpenEXR, PGM or PPM file, whatever its extension, and turns it upright. Integers keep their
+/// 8 or 16 bits; floats become 32 bits, and may be infinite or NaN. Alpha is kept unless every pixel is opaque.
+/// Throws InvalidArgument, naming the file and the cause, or OutOfMemory.
 Image read_image(const std::filesystem::path& path);
 
 /// Throws InvalidArgument unless such an image can be stored at `path` with all its channels and bits, and

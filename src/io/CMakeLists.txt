@@ -1,7 +1,9 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCVCodecs REQUIRED)
-find_package(TIFF REQUIRED)
+find_package(OpenEXR 3.1 REQUIRED CONFIG)
+find_package(PNG 1.6.32 REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(julesz_io STATIC
@@ -19,9 +21,10 @@ add_library(julesz_io STATIC
   clusters/sheets.cpp
   clusters/table.cpp
   clusters/tiles.cpp
-  decoding_plan.cpp
   disparities.cpp
   encode_image.cpp
+  exr.cpp
+  jpeg_and_netpbm.cpp
   lattice_picture.cpp
   lattice_plot.cpp
   lattice_series.cpp
@@ -31,10 +34,12 @@ add_library(julesz_io STATIC
   npy_header.cpp
   plot.cpp
   plot_axis.cpp
+  png.cpp
   read_image.cpp
+  tiff.cpp
   trace_plot.cpp
   wording.cpp)
 add_library(julesz::io ALIAS julesz_io)
 target_link_libraries(julesz_io PUBLIC julesz
   PRIVATE $<BUILD_LOCAL_INTERFACE:julesz_internal> $<BUILD_LOCAL_INTERFACE:nlohmann_json::nlohmann_json>
-          OpenCVCodecs::OpenCVCodecs TIFF::TIFF ZLIB::ZLIB)
+          OpenCVCodecs::OpenCVCodecs OpenEXR::OpenEXR PNG::PNG TIFF::TIFF ZLIB::ZLIB)

@@ -3,7 +3,9 @@
 #include <limits>
 #include <opencv2/imgcodecs.hpp>
 #include <optional>
+#include <stdexcept>
 
+#include "io/codecs.hpp"
 #include "io/extension.hpp"
 #include "io/file_errors.hpp"
 #include "io/matrix.hpp"
@@ -19,23 +21,39 @@ namespace fs = std::filesystem;
 struct FileFormat {
   std::string_view name;
   std::array<const char*, 2> extensions;
+  void (*encode)(const ImageView&, std::vector<std::uint8_t>&) = nullptr;  ///< Null leaves it to OpenCV.
   int min_channels = 1;
   int max_channels = 4;
+  int min_bits = 8;
   int max_bits = 16;
   int max_side = std::numeric_limits<int>::max();
   std::int64_t max_bytes = std::numeric_limits<std::int64_t>::max();  ///< Of pixels, before any compression.
 
-  /// OpenCV stores grey with alpha only as RGBA.
   [[nodiscard]] PixelFormat stored(PixelFormat format) const {
-    return {.channels = format.channels == 2 ? 4 : std::max(format.channels, min_channels), .bits = format.bits};
+    return {.channels = std::max(format.channels, min_channels), .bits = format.bits};
+  }
+
+  /// OpenCV wants blue first.
+  [[nodiscard]] bool needs_copy(PixelFormat format) const {
+    return encode == nullptr && has_colour(stored(format).channels);
   }
 };
 
 // TIFF has 32-bit offsets, and OpenCV sizes a PGM or PPM file in a signed 32-bit number.
-constexpr std::array<FileFormat, 5> kFileFormats = {{
-    {.name = "PNG", .extensions = {".png", ".png"}, .max_side = 1'000'000},
+constexpr std::array<FileFormat, 6> kFileFormats = {{
+    {.name = "PNG", .extensions = {".png", ".png"}, .encode = encode_png, .max_side = 1'000'000},
     {.name = "JPEG", .extensions = {".jpg", ".jpeg"}, .max_channels = 3, .max_bits = 8, .max_side = 65500},
-    {.name = "TIFF", .extensions = {".tif", ".tiff"}, .max_bytes = 4'200'000'000},
+    {.name = "TIFF",
+     .extensions = {".tif", ".tiff"},
+     .encode = encode_tiff,
+     .max_bits = 32,
+     .max_bytes = 4'200'000'000},
+    {.name = "OpenEXR",
+     .extensions = {".exr", ".exr"},
+     .encode = encode_exr,
+     .min_bits = 32,
+     .max_bits = 32,
+     .max_side = 1'000'000},
     {.name = "PGM", .extensions = {".pgm", ".pgm"}, .max_channels = 1, .max_bytes = 2'100'000'000},
     {.name = "PPM", .extensions = {".ppm", ".ppm"}, .min_channels = 3, .max_channels = 3, .max_bytes = 2'100'000'000},
 }};
@@ -45,15 +63,18 @@ const FileFormat& format_named_by(const fs::path& path) {
   for (const FileFormat& file : kFileFormats) {
     if (extension == file.extensions[0] || extension == file.extensions[1]) return file;
   }
-  throw InvalidArgument(cannot_write(path, "its extension must be .png, .jpg, .jpeg, .tif, .tiff, .pgm or .ppm"));
+  throw InvalidArgument(cannot_write(path, "its extension must be .png, .jpg, .jpeg, .tif, .tiff, .exr, .pgm or .ppm"));
 }
 
 const FileFormat& format_that_holds(const fs::path& path, Size size, PixelFormat format) {
   const FileFormat& file = format_named_by(path);
   const auto refuse = [&](std::string_view what) {
-    const char* const advice = file.name == "PNG" ? "" : "; use .png";
+    const char* const widest = format.bits == 32 ? ".exr" : ".png";
+    const std::string advice = lower_case_extension(path) == widest ? "" : fmt::format("; use {}", widest);
     throw InvalidArgument(cannot_write(path, fmt::format("{} cannot hold {}{}", file.name, what, advice)));
   };
+  if (format.bits == 32 && file.max_bits < 32) refuse("floating-point samples");
+  if (format.bits < file.min_bits) refuse(fmt::format("{}-bit integers, only linear floats", format.bits));
   if (has_colour(format.channels) && !has_colour(file.max_channels)) refuse("colour");
   if (has_alpha(format.channels) && !has_alpha(file.max_channels)) refuse("transparency");
   if (format.bits > file.max_bits) refuse(fmt::format("{} bits", format.bits));
@@ -64,14 +85,24 @@ const FileFormat& format_that_holds(const fs::path& path, Size size, PixelFormat
   return file;
 }
 
+void encode_with_opencv(const FileFormat& file, const ImageView& image, std::vector<std::uint8_t>& bytes) {
+  std::optional<Image> copy;
+  if (file.needs_copy(image.format)) {
+    copy = copy_channels(as_matrix(image),
+                         has_colour(image.format.channels) ? std::vector{2, 1, 0} : std::vector{0, 0, 0});
+  }
+  const cv::Mat pixels = as_matrix(copy ? ImageView(copy->view()) : image);
+  if (!cv::imencode(file.extensions[0], pixels, bytes)) throw std::runtime_error("OpenCV gave no reason");
+}
+
 }  // namespace
 
 void check_writable(const fs::path& path, Size size, PixelFormat format) {
   check_replaceable(path);
   const FileFormat& file = format_that_holds(path, size, format);
-  // The image, its copy in OpenCV's order, and the file.
+  // The image, any copy in OpenCV's order, and the file.
   const PixelFormat stored = file.stored(format);
-  const int copies = stored.channels > 1 ? 2 : 1;
+  const int copies = file.needs_copy(format) ? 2 : 1;
   const std::int64_t needed = size.area() * (format.bytes_per_pixel() + copies * stored.bytes_per_pixel());
   if (const std::int64_t available = available_host_memory(); needed > available) {
     throw OutOfMemory(fmt::format("not enough memory: writing a {}x{} image needs {}, and {} is available", size.width,
@@ -82,29 +113,21 @@ void check_writable(const fs::path& path, Size size, PixelFormat format) {
 std::vector<std::uint8_t> encode_image(const fs::path& path, const ImageView& image) {
   validate(image, "image");
   const FileFormat& file = format_that_holds(path, image.size, image.format);
-  const int channels = file.stored(image.format).channels;
-  std::optional<Image> swapped;
-  if (channels > 1) swapped = copy_swapping_colours(as_matrix(image), channels);
-  const ImageView stored = swapped ? ImageView(swapped->view()) : image;
-
-  // Textures hardly compress. PNG keeps OpenCV's default, run lengths on differences, since any explicit level takes
-  // twice as long to save a tenth. TIFF is left plain, since LZW takes ten times as long to save as much.
-  constexpr int kUncompressed = 1;
-  std::vector<int> settings;
-  if (file.name == "TIFF") settings = {cv::IMWRITE_TIFF_COMPRESSION, kUncompressed};
-
   // Pages that stay unused cost nothing, whereas growing would copy the file and hold it twice.
-  const std::int64_t room = stored.bytes() + stored.bytes() / 64 + 4096;
+  const std::int64_t raw = image.size.area() * file.stored(image.format).bytes_per_pixel();
+  const std::int64_t room = raw + raw / 64 + 4096;
+  std::vector<std::uint8_t> bytes;
   try {
-    std::vector<std::uint8_t> bytes;
     bytes.reserve(room);
-    if (cv::imencode(file.extensions[0], as_matrix(stored), bytes, settings)) return bytes;
+    file.encode != nullptr ? file.encode(image, bytes) : encode_with_opencv(file, image, bytes);
+  } catch (const Error&) {
+    throw;
   } catch (const std::bad_alloc&) {
     throw OutOfMemory(cannot_write(path, fmt::format("not enough memory: encoding needs {}", describe_bytes(room))));
-  } catch (const cv::Exception& error) {
-    throw Error(cannot_write(path, fmt::format("the {} encoder failed: {}", file.name, error.err)));
+  } catch (const std::exception& error) {
+    throw Error(cannot_write(path, fmt::format("the {} encoder failed: {}", file.name, error.what())));
   }
-  throw Error(cannot_write(path, fmt::format("the {} encoder failed", file.name)));
+  return bytes;
 }
 
 }  // namespace julesz

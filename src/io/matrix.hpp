@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <vector>
 
 #include "julesz/image.hpp"
 
@@ -9,11 +10,10 @@ namespace julesz {
 /// OpenCV's header for the same pixels.
 cv::Mat as_matrix(const ImageView& image);
 
-/// Copies into an image of `channels`, swapping red and blue because OpenCV keeps blue first.
-/// Grey is repeated or taken from a colour channel, and alpha may be dropped but not added.
-Image copy_swapping_colours(const cv::Mat& source, int channels);
+/// The sample that means white, or opaque.
+inline double full_scale(int bits) { return bits == 32 ? 1 : (1 << bits) - 1; }
 
-inline bool has_alpha(int channels) { return channels % 2 == 0; }
-inline bool has_colour(int channels) { return channels >= 3; }
+/// A channel of the new image for each of `picks`, which are channels of `source`.
+Image copy_channels(const cv::Mat& source, const std::vector<int>& picks);
 
 }  // namespace julesz

@@ -49,20 +49,29 @@ TEST_F(EncodeImage, TheExtensionPicksTheFormatInEitherCase) {
 TEST_F(EncodeImage, PngAndTiffLoseNothing) {
   for (const char* name : {"a.png", "a.tif"}) {
     for (const int bits : {8, 16}) {
-      for (const int channels : {1, 3, 4}) {
+      for (const int channels : {1, 2, 3, 4}) {
         const Image image = image_of({7, 5}, {channels, bits}, {0, 65535, 1, 258, 40000, 77, 32768});
         const Image copy = round_trip(name, image);
         EXPECT_EQ(copy.size(), image.size());
-        EXPECT_EQ(copy.format().bits, bits);
+        EXPECT_EQ(copy.format(), image.format());
         EXPECT_EQ(samples_of(copy), samples_of(image)) << name << ", " << channels << " channels of " << bits;
       }
     }
   }
 }
 
-TEST_F(EncodeImage, GreyWithAlphaIsStoredAsRgba) {
-  for (const char* name : {"a.png", "a.tif"}) {
-    EXPECT_EQ(samples_of(round_trip(name, image_of({1, 1}, {2, 8}, {7, 9}))), (Samples{7, 7, 7, 9}));
+TEST_F(EncodeImage, ExrAndTiffKeepEveryFloat) {
+  constexpr Size kSize{7, 40};
+  for (const char* name : {"a.exr", "é è.TIF"}) {
+    for (int channels = 1; channels <= 4; ++channels) {
+      std::vector<float> samples(kSize.area() * channels);
+      for (std::size_t at = 0; at < samples.size(); ++at) samples[at] = 0.1F * static_cast<float>(at) - 3;
+      samples[1] = 1e30F;
+      write_image(name, {samples.data(), kSize, {channels, 32}});
+      const Image copy = read_image(name);
+      EXPECT_EQ(copy.size(), kSize);
+      EXPECT_EQ(floats_of(copy), samples) << name << ", " << channels << " channels";
+    }
   }
 }
 
@@ -79,6 +88,10 @@ TEST_F(EncodeImage, RefusesWhatTheFormatWouldLose) {
   expect_refused("a.pgm", {8, 8}, {3, 8}, "PGM cannot hold colour");
   expect_refused("a.jpg", {8, 65501}, {1, 8}, "JPEG cannot hold a side over 65500");
   expect_refused("a.tif", {65536, 65536}, {1, 8}, "TIFF cannot hold more than 3.9 GiB");
+  for (const char* name : {"a.png", "a.jpg", "a.pgm", "a.ppm"}) {
+    expect_refused(name, {8, 8}, {3, 32}, "cannot hold floating-point samples; use .exr");
+  }
+  expect_refused("a.exr", {8, 8}, {3, 16}, "cannot hold 16-bit integers, only linear floats; use .png");
   expect_refused("a.webp", {8, 8}, {1, 8}, "extension");
   expect_refused("png", {8, 8}, {1, 8}, "extension");
   EXPECT_THROW(write_image("a.jpg", image_of({1, 1}, {1, 16}, {0}).view()), InvalidArgument);
@@ -87,7 +100,7 @@ TEST_F(EncodeImage, RefusesWhatTheFormatWouldLose) {
 
 TEST_F(EncodeImage, RefusesWhatMemoryCannotHold) {
   const auto check = [] { check_writable("a.png", {1'000'000, 1'000'000}, {4, 16}); };
-  EXPECT_THAT(check, ThrowsMessage<OutOfMemory>(HasSubstr("needs 21.8 TiB")));
+  EXPECT_THAT(check, ThrowsMessage<OutOfMemory>(HasSubstr("needs 14.6 TiB")));
 }
 
 TEST_F(EncodeImage, TheLongestSidesWork) {

@@ -5,6 +5,7 @@
 #include "io/folder_test.hpp"
 #include "io/npy_files.hpp"
 #include "julesz/errors.hpp"
+#include "julesz/image_io.hpp"
 
 namespace julesz::testing {
 namespace {
@@ -59,6 +60,18 @@ TEST_F(PointsInFiles, BrokenAndSmallImagesAreCountedAndTheRestGoOn) {
   }
   expect_refusal([&] { open_images(context_, list("."), {.shape = {.side = 3}}); }, "no image holds a patch of 3x3");
   expect_refusal([&] { open_images(context_, list("."), {.shape = {.side = 1, .frames = 2}}); }, "one size");
+}
+
+TEST_F(PointsInFiles, AFloatImageCountsAsBroken) {
+  const float height = 0.5F;
+  write_image("a.exr", {&height, {1, 1}, {.bits = 32}});
+  put("b.pgm", "P5 1 1 255\nb");
+  const PointFiles files = open_images(context_, list("."), {.shape = {.side = 1}});
+  ASSERT_EQ(files.broken.size(), 1U);
+  EXPECT_THAT(files.broken[0].error, HasSubstr("a.exr' has floating-point samples"));
+  EXPECT_EQ(files.paths.size(), 1U);
+  const ImageView floats{&height, {1, 1}, {.bits = 32}};
+  expect_refusal([&] { count_of(ImagePatches::of({&floats, 1}, {.side = 1})); }, "floating-point");
 }
 
 TEST_F(PointsInFiles, AnImageThatChangesBetweenPassesIsRefused) {

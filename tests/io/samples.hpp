@@ -16,6 +16,11 @@ inline Samples samples_of(const Image& image) {
                                : copy(static_cast<const std::uint16_t*>(view.pixels));
 }
 
+inline std::vector<float> floats_of(const Image& image) {
+  const auto* const first = static_cast<const float*>(image.view().pixels);
+  return {first, first + image.size().area() * image.format().channels};
+}
+
 /// The samples repeat until the image is full.
 inline Image image_of(Size size, PixelFormat format, const Samples& samples) {
   Image image(size, format);

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 
+#include "julesz/errors.hpp"
 #include "support/device_test.hpp"
 
 namespace julesz::testing {
@@ -105,6 +106,12 @@ TEST_P(StereoTest, FlatAndTinyPicturesGiveTheLeastDisparity) {
                   ::testing::Each(0));
     }
   }
+}
+
+TEST_P(StereoTest, FloatPicturesAreRefused) {
+  const float pixel = 0;
+  EXPECT_THROW(match_stereo(context(), {&pixel, {1, 1}, {}}, {&pixel, {1, 1}, {.bits = 32}}, {.labels = 1}),
+               InvalidArgument);
 }
 
 JULESZ_TEST_ON_EVERY_DEVICE(StereoTest);

@@ -13,12 +13,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::shared_ptr<const Image> read_for_patches(const fs::path& path) {
+  auto image = std::make_shared<const Image>(read_image(path));
+  require_integer_samples(image->format(), fmt::format("image '{}'", path.native()).c_str());
+  return image;
+}
+
 /// An image that is either kept or decoded again when no one holds it.
 class LazyImage {
  public:
   /// Takes its bytes from `room`, if they fit and it has a patch of `side`.
   LazyImage(const fs::path& path, int side, std::atomic<std::int64_t>& room)
-      : path_(path), stamp_(FileStamp::of(path)), kept_(std::make_shared<const Image>(read_image(path))) {
+      : path_(path), stamp_(FileStamp::of(path)), kept_(read_for_patches(path)) {
     info_ = {kept_->size(), kept_->format()};
     has_patch_ = std::min(info_.size.width, info_.size.height) >= side;
     const std::int64_t bytes = has_patch_ ? kept_->view().bytes() : 0;
@@ -36,7 +42,7 @@ class LazyImage {
     const std::scoped_lock lock(mutex_);
     if (auto image = lent_.lock()) return image;
     if (FileStamp::of(path_) != stamp_) throw_changed(path_);
-    auto image = std::make_shared<const Image>(read_image(path_));
+    std::shared_ptr<const Image> image = read_for_patches(path_);
     if (FileStamp::of(path_) != stamp_ || image->size() != info_.size || image->format() != info_.format) {
       throw_changed(path_);
     }
