@@ -1,4 +1,4 @@
-foreach(family arrays canvas clusters codes components cut fusion gibbs grid local marginals means messages moments nearest patchwork primitives responses rows spins stereo textons)
+foreach(family arrays canvas clusters codes components cut fusion gibbs grid local maps marginals means messages moments nearest patchwork phases primitives responses rows spins stereo textons)
   target_sources(julesz PRIVATE ${family}/cpu.cpp)
   if(JULESZ_WITH_CUDA)
     target_sources(julesz PRIVATE ${family}/cuda.cu)
@@ -6,7 +6,7 @@ foreach(family arrays canvas clusters codes components cut fusion gibbs grid loc
 endforeach()
 target_sources(julesz PRIVATE cut/forests.cpp gibbs/weights.cpp messages/packing.cpp nearest/panels.cpp nearest/short_codes.cpp)
 # Lets square roots vectorise, and changes no value.
-set_source_files_properties(nearest/cpu.cpp TARGET_DIRECTORY julesz PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+set_source_files_properties(maps/cpu.cpp nearest/cpu.cpp TARGET_DIRECTORY julesz PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 if(JULESZ_WITH_CUDA)
   target_sources(julesz PRIVATE messages/packing.cu nearest/short_codes.cu)
 endif()

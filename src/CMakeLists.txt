@@ -29,18 +29,7 @@ add_library(julesz STATIC
   runtime/image.cpp
   runtime/instruction_sets.cpp
   runtime/scheduler.cpp
-  runtime/workers.cpp
-  texture/colour_space.cpp
-  texture/filter_bank.cpp
-  texture/filter_pursuit.cpp
-  texture/marginal_matcher.cpp
-  texture/pyramid.cpp
-  texture/recipe.cpp
-  texture/synthesis.cpp
-  texture/synthesiser.cpp
-  texture/texton_dictionary.cpp
-  texture/texton_matcher.cpp
-  texture/texture_model.cpp)
+  runtime/workers.cpp)
 add_library(julesz::julesz ALIAS julesz)
 target_include_directories(julesz PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(julesz INTERFACE cxx_std_23)

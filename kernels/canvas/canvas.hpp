@@ -22,6 +22,15 @@ struct Point {
   int y = 0;
 };
 
+/// A strip is a torus that stands for some rows of a taller one. Its rows from `first` on lie `rows` further down.
+struct RowJump {
+  int first = 0;
+  int rows = 0;
+
+  [[nodiscard]] JULESZ_RULE int whole_row(int row) const { return row < first ? row : row + rows; }
+  [[nodiscard]] RowJump on_level(int level) const { return {first >> level, rows >> level}; }
+};
+
 /// A borrowed image on a torus, in 16-bit fixed point with interleaved lanes.
 struct Canvas {
   std::int16_t* values = nullptr;

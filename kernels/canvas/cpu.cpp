@@ -71,6 +71,17 @@ void upsample_rows(const Upsample& upsample, int begin, int end) {
   with_lanes(upsample.fine, [&](auto lanes) { upsample_rows_with<lanes>(upsample, begin, end); });
 }
 
+template <int kLanes>
+void impose_rows_with(const ImposeValues impose, int begin, int end) {
+  for (int y = begin; y < end; ++y) {
+    for (int x = 0; x < impose.canvas.width; ++x) impose_pixel<kLanes>(impose, x, y);
+  }
+}
+
+void impose_rows(const ImposeValues& impose, int begin, int end) {
+  with_lanes(impose.canvas, [&](auto lanes) { impose_rows_with<lanes>(impose, begin, end); });
+}
+
 template <int kLanes, int kChannels, int kBits>
 void write_pixels_with(const WritePixels& write, std::int64_t begin, std::int64_t end) {
   const ColourMap colours = write.colours;
@@ -100,6 +111,7 @@ constexpr int kPixelsPerTask = 1 << 16;
 
 HWY_EXPORT(fill_noise);
 HWY_EXPORT(upsample_rows);
+HWY_EXPORT(impose_rows);
 HWY_EXPORT(write_pixels);
 
 void FillNoise::run(const Workers& workers) const {
@@ -109,6 +121,11 @@ void FillNoise::run(const Workers& workers) const {
 void Upsample::run(const Workers& workers) const {
   workers.for_each_range(fine.height, ceil_div(kPixelsPerTask, fine.width),
                          std::bind_front(JULESZ_DISPATCH(upsample_rows, workers), *this));
+}
+
+void ImposeValues::run(const Workers& workers) const {
+  workers.for_each_range(canvas.height, ceil_div(kPixelsPerTask, canvas.width),
+                         std::bind_front(JULESZ_DISPATCH(impose_rows, workers), *this));
 }
 
 void WritePixels::run(const Workers& workers) const {

@@ -40,6 +40,11 @@ __global__ void upsample_kernel(const Upsample upsample) {
       blend_texels<kLanes>(across, {row[0], row[1], row[2], row[3]});
 }
 
+template <int kLanes>
+__global__ void impose_kernel(const ImposeValues impose) {
+  if (thread_column() < impose.canvas.width) impose_pixel<kLanes>(impose, thread_column(), thread_row());
+}
+
 constexpr int kPixelsPerThread = 4;
 
 // Four pixels are a whole number of words in every format.
@@ -81,6 +86,12 @@ void FillNoise::run(Stream stream) const {
 void Upsample::run(Stream stream) const {
   with_lanes(fine, [&](auto lanes) {
     launch(stream, upsample_kernel<lanes>, shape_for_table(fine.height, fine.width), *this);
+  });
+}
+
+void ImposeValues::run(Stream stream) const {
+  with_lanes(canvas, [&](auto lanes) {
+    launch(stream, impose_kernel<lanes>, shape_for_table(canvas.height, canvas.width), *this);
   });
 }
 

@@ -30,6 +30,19 @@ struct Upsample {
   void run(Stream stream) const;
 };
 
+/// Sets some lanes of a canvas, at the pixels where they are given.
+struct ImposeValues {
+  static constexpr const char* kName = "canvas.impose";
+  Canvas canvas;
+  Canvas given;                  ///< With the same lanes, and no smaller.
+  const std::uint8_t* is_given;  ///< For each pixel of `given`. Null if all are.
+  int first_lane;
+  int end_lane;
+
+  void run(const Workers& workers) const;
+  void run(Stream stream) const;
+};
+
 /// Channel c of a pixel is offset[c] plus the sum of matrix[c][lane] times the lanes.
 struct ColourMap {
   float matrix[kMaxChannels][kMaxChannels];

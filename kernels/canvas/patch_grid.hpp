@@ -11,6 +11,15 @@ namespace julesz {
 inline constexpr int kPatchSide = 8;
 inline constexpr int kPatchPixels = kPatchSide * kPatchSide;
 
+/// The corner of a patch in the exemplar.
+struct alignas(4) Label {
+  std::uint16_t x;
+  std::uint16_t y;
+
+  JULESZ_RULE static Label at(int x, int y) { return {static_cast<std::uint16_t>(x), static_cast<std::uint16_t>(y)}; }
+  JULESZ_RULE bool operator==(const Label& other) const { return x == other.x && y == other.y; }
+};
+
 /// A circle of pixels cut into cells, with a patch starting at each. Cells are `stride` long, but for the last few,
 /// which lose a pixel each where the stride does not divide the circle.
 struct GridAxis {
@@ -72,12 +81,20 @@ struct PatchSample {
   int count = 0;
   int log_count = 0;
   Draws draws;
+  const Label* listed = nullptr;  ///< If not null, the corner that stands for each patch of the grid.
 
   static PatchSample all(const PatchGrid& grid) { return {.grid = grid, .count = grid.patches()}; }
 
   /// `limit` is a power of two.
   static PatchSample at_most(int limit, const PatchGrid& grid, const Draws& draws) {
     return {grid, smaller(limit, grid.patches()), std::countr_zero(static_cast<unsigned>(limit)), draws};
+  }
+
+  /// The same, from a list of corners.
+  static PatchSample at_most(int limit, const Label* corners, int count, const Draws& draws) {
+    PatchSample sample = at_most(limit, {GridAxis::over(count, 1), GridAxis::over(1, 1)}, draws);
+    sample.listed = corners;
+    return sample;
   }
 
   [[nodiscard]] JULESZ_RULE bool is_whole() const { return count == grid.patches(); }
@@ -90,6 +107,7 @@ struct PatchSample {
       const auto end = static_cast<int>((item + 1) * patches >> log_count);
       patch = first + uniform_below(draws.at(item).words[0], end - first);
     }
+    if (listed != nullptr) return {listed[patch].x, listed[patch].y};
     return {grid.across.corner(patch % grid.across.cells), grid.down.corner(patch / grid.across.cells)};
   }
 };

@@ -41,14 +41,33 @@ struct Cubic {
   }
 };
 
+template <int kLanes>
+JULESZ_RULE void impose_pixel(const ImposeValues& impose, int x, int y) {
+  const bool is_given = impose.is_given == nullptr || impose.is_given[std::int64_t{y} * impose.given.width + x] != 0;
+  std::int16_t* values = impose.canvas.at<kLanes>(x, y);
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const bool is_set = is_given && lane >= impose.first_lane && lane < impose.end_lane;
+    values[lane] = is_set ? impose.given.at<kLanes>(x, y)[lane] : values[lane];
+  }
+}
+
 template <int kBits>
-using Sample = std::conditional_t<kBits == 8, std::uint8_t, std::uint16_t>;
+using Sample = std::conditional_t<kBits == 8, std::uint8_t, std::conditional_t<kBits == 16, std::uint16_t, float>>;
+
+template <int kBits>
+JULESZ_RULE Sample<kBits> sample_of(float value) {
+  if constexpr (kBits == 32) {
+    return value;
+  } else {
+    return static_cast<Sample<kBits>>(round_within(value, 0, (1 << kBits) - 1));
+  }
+}
 
 template <int kLanes, int kBits>
 JULESZ_RULE Sample<kBits> map_colour(const ColourMap& colours, int channel, const std::int16_t* lanes) {
   float sum = colours.offset[channel];
   for (int lane = 0; lane < kLanes; ++lane) sum += colours.matrix[channel][lane] * static_cast<float>(lanes[lane]);
-  return static_cast<Sample<kBits>>(round_within(sum, 0, (1 << kBits) - 1));
+  return sample_of<kBits>(sum);
 }
 
 /// Calls `body` with the lanes, channels and bits as compile-time constants.

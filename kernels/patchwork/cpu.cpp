@@ -48,6 +48,10 @@ HWY_INLINE Label closest(const InheritLabels& inherit, Point corner, const Label
   return proposals[best & (kProposals - 1)];
 }
 
+HWY_NOINLINE void propose_rivals(const InheritLabels& inherit, int column, int row, Label (&proposals)[kProposals]) {
+  for (int i = 0; i < kProposals; ++i) proposals[i] = rival(inherit, column, row, i);
+}
+
 template <int kLanes, int kZoom>
 void inherit_rows_with(const InheritLabels inherit, int begin, int end) {
   const PatchGrid& grid = inherit.children.grid;
@@ -59,8 +63,13 @@ void inherit_rows_with(const InheritLabels inherit, int begin, int end) {
     const Parents down = parents_along(grid.down, row, inherit.parents.grid.down, kZoom);
     for (int column = 0; column < grid.across.cells; ++column) {
       Label proposals[kProposals];
-      for (int i = 0; i < kProposals; ++i)
-        proposals[i] = proposal(inherit, columns[column].side(i % 2), down.side(i / 2));
+      if (kZoom == 0 && inherit.search.radius > 0) {
+        propose_rivals(inherit, column, row, proposals);
+      } else {
+        for (int i = 0; i < kProposals; ++i) {
+          proposals[i] = continuation(inherit, columns[column].side(i % 2), down.side(i / 2));
+        }
+      }
       const bool agreed = proposals[0] == proposals[1] && proposals[0] == proposals[2] && proposals[0] == proposals[3];
       inherit.children.at(column, row) =
           agreed ? proposals[0]

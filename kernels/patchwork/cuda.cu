@@ -15,8 +15,11 @@ __global__ void __launch_bounds__(kBlockThreads) inherit_kernel(const InheritLab
   // Threads past the edge repeat the last patch, so that whole warps reach the shuffles.
   const int column = smaller(thread_column() / kQuadThreads, grid.across.cells - 1);
   const Label own =
-      proposal(inherit, parents_along(grid.across, column, inherit.parents.grid.across, kZoom).side(member % 2),
-               parents_along(grid.down, row, inherit.parents.grid.down, kZoom).side(member / 2));
+      kZoom == 0 && inherit.search.radius > 0
+          ? rival(inherit, column, row, member)
+          : continuation(inherit,
+                         parents_along(grid.across, column, inherit.parents.grid.across, kZoom).side(member % 2),
+                         parents_along(grid.down, row, inherit.parents.grid.down, kZoom).side(member / 2));
 
   const Texel<kLanes>* sources[kProposals];
 #pragma unroll

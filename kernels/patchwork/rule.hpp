@@ -29,10 +29,26 @@ JULESZ_RULE Parents parents_along(const GridAxis& children, int cell, const Grid
   return {{before, shift}, {next_on_circle(before, parents.cells), shift - (parents.extent(before) << zoom)}};
 }
 
-JULESZ_RULE Label proposal(const InheritLabels& inherit, Parent across, Parent down) {
+JULESZ_RULE Label continuation(const InheritLabels& inherit, Parent across, Parent down) {
   const Label parent = inherit.parents.at(across.cell, down.cell);
-  return {static_cast<std::uint16_t>(clamped((parent.x << inherit.zoom) + across.shift, 0, inherit.last_label.x)),
-          static_cast<std::uint16_t>(clamped((parent.y << inherit.zoom) + down.shift, 0, inherit.last_label.y))};
+  return inherit.corners.nearest_to((parent.x << inherit.zoom) + across.shift, (parent.y << inherit.zoom) + down.shift);
+}
+
+/// The first proposal is the patch's label. Distances are spread evenly over the octaves.
+JULESZ_RULE Label rival(const InheritLabels& inherit, int column, int row, int index) {
+  const Label own = inherit.parents.at(column, row);
+  if (index == 0) return inherit.corners.nearest_to(own.x, own.y);
+  const LabelSearch& search = inherit.search;
+  const PatchGrid& grid = inherit.parents.grid;
+  const RandomBlock random = search.draws.at(row * grid.across.cells + column, index);
+  constexpr int kOctaves = 6;
+  const int octave = uniform_below(random.words[2], kOctaves);
+  const int reach = index == 1 ? 1 + octave / 4 : (search.radius >> octave) + 1;
+  const Point centre = index == 3
+                           ? Point{search.home.x + grid.across.corner(column), search.home.y + grid.down.corner(row)}
+                           : Point{own.x, own.y};
+  return inherit.corners.nearest_to(centre.x - reach + uniform_below(random.words[0], 2 * reach + 1),
+                                    centre.y - reach + uniform_below(random.words[1], 2 * reach + 1));
 }
 
 /// Values lose this many bits before they are compared, so that a patch's squared distance fits in 31 bits.

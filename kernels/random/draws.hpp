@@ -29,6 +29,7 @@ enum class Purpose : std::uint8_t {
   kClusterSeeds,
   kMiniBatch,
   kPursuit,
+  kLabelSearch,
 };
 
 using RandomBlock = PhiloxBlock<std::uint32_t>;

@@ -51,6 +51,16 @@ void Scheduler::begin_job(std::string_view job, const MemoryPlan& plan) {
   if (stream_ && on_host > kAlwaysFits) require(job, on_host, available_host_memory(), "the host");
 }
 
+bool Scheduler::would_fit(const MemoryPlan& plan) {
+  backend_->activate();
+  try {
+    require_on_device("", 0, bytes_on_device(plan));
+  } catch (const OutOfMemory&) {
+    return false;
+  }
+  return true;
+}
+
 void Scheduler::extend_job(std::string_view job, std::int64_t bytes) {
   require_on_device(job, bytes_on_device(last_plan_) + optional_bytes_, bytes);
 }

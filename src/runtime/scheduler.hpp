@@ -46,6 +46,9 @@ class Scheduler {
   /// Comes first in every job. Throws OutOfMemory, naming `job` and the bytes, if the plan cannot fit.
   void begin_job(std::string_view job, const MemoryPlan& plan);
 
+  /// Whether `begin_job` would accept the plan.
+  [[nodiscard]] bool would_fit(const MemoryPlan& plan);
+
   /// For a job whose needs depend on its data. Throws OutOfMemory unless the device can hold `bytes` more.
   void extend_job(std::string_view job, std::int64_t bytes);
 

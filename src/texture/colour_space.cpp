@@ -3,143 +3,221 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+#include <limits>
 
-#include "kernels/canvas/rule.hpp"
+#include "texture/samples.hpp"
 
 namespace julesz {
 namespace {
 
-constexpr std::int64_t kPixelsPerTask = 1 << 14;
+constexpr std::int64_t kPixelsPerRun = 1 << 9;
+constexpr std::int64_t kRunsPerTask = 1 << 5;
 // The rest of the 16 bits is room for a canvas to overshoot between steps. Being a prime, it rarely makes ties.
 constexpr double kLargestEncoded = 28001;
 // For pixels between 0 and 1: variance below this is noise, and is not worth amplifying further.
 constexpr double kNoiseVariance = 1e-5;
-// Below this share of the first axis's variance, an axis is only the eigensolver's rounding.
-constexpr double kNegligibleShare = 1e-14;
+// Below this share of the first axis's variance, an axis is only the rounding of the sums.
+constexpr double kNegligibleShare = 1e-12;
 
-/// Calls `body(samples, channels, begin, end)` on runs of pixels, with typed samples and a compile-time `channels`.
-template <class Body>
-void for_each_run(const Workers& workers, const ImageView& image, const Body& body) {
-  workers.for_each_range(image.size.area(), kPixelsPerTask, [&](std::int64_t begin, std::int64_t end) {
-    with_constant<1, 2, 3, 4>(image.format.channels, [&](auto channels) {
-      with_constant<8, 16>(image.format.bits, [&](auto bits) {
-        body(static_cast<const Sample<bits>*>(image.pixels), channels, begin, end);
-      });
-    });
-  });
-}
+std::int64_t count_tasks(Size size) { return ceil_div(size.area(), kPixelsPerRun * kRunsPerTask); }
 
-struct Moments {
-  Eigen::Vector4d mean;
-  Eigen::Matrix4d covariance;
-};
-
-/// The sums are exact, so they do not depend on the threads and a constant channel has no variance at all.
-Moments measure_moments(const Workers& workers, const ImageView& image) {
-  using Sums = Eigen::Matrix<std::int64_t, kMaxChannels, 1>;
-  using Products = Eigen::Matrix<std::int64_t, kMaxChannels, kMaxChannels>;
-  Sums sums = Sums::Zero();
-  Products products = Products::Zero();
-  std::mutex merging;
-  for_each_run(workers, image, [&](const auto* samples, auto channels, std::int64_t begin, std::int64_t end) {
-    Sums own_sums = Sums::Zero();
-    Products own_products = Products::Zero();
-    for (const auto* pixel = samples + begin * channels; pixel != samples + end * channels; pixel += channels) {
-      for (int i = 0; i < channels; ++i) {
-        own_sums[i] += pixel[i];
-        for (int j = 0; j <= i; ++j) own_products(i, j) += std::uint32_t{pixel[i]} * pixel[j];
-      }
-    }
-    const std::scoped_lock lock(merging);
-    sums += own_sums;
-    products += own_products;
-  });
-
-  const std::int64_t count = image.size.area();
-  Moments moments{.mean = sums.cast<double>() / count};
-  for (int i = 0; i < kMaxChannels; ++i) {
-    for (int j = 0; j <= i; ++j) {
-      const auto scaled = static_cast<double>(__int128_t{products(i, j)} * count - __int128_t{sums[i]} * sums[j]);
-      moments.covariance(i, j) = moments.covariance(j, i) = scaled / static_cast<double>(count * count);
-    }
+/// The values of a few thousand present pixels, in order of size.
+std::vector<float> sample_channel(const ImageView& map, int channel, const Mask& present) {
+  constexpr std::int64_t kSamples = 1 << 12;
+  const std::int64_t count = present.size() == 0 ? map.size.area() : (present != 0).count();
+  std::vector<float> values;
+  for (std::int64_t pixel = 0; pixel < map.size.area(); ++pixel) {
+    if (present.size() > 0 && present(pixel) == 0) continue;
+    read_samples(map, pixel * map.format.channels + channel, 1, 1, &values.emplace_back());
+    pixel += count / kSamples / 2 * 2;
   }
-  return moments;
+  std::ranges::sort(values);
+  return values;
 }
-
-// Encoding is in doubles so that one picture gives one canvas, whether saved as grey or colour, in 8 or 16 bits.
-template <class Value>
-Eigen::Vector4d transformed(const Eigen::Matrix4d& matrix, const Eigen::Vector4d& mean, const Value* pixel,
-                            int channels) {
-  Eigen::Vector4d sum = Eigen::Vector4d::Zero();
-  for (int channel = 0; channel < channels; ++channel) sum += matrix.col(channel) * (pixel[channel] - mean[channel]);
-  return sum;
-}
-
-double largest_magnitude(const Workers& workers, const ImageView& image, const Eigen::Matrix4d& matrix,
-                         const Eigen::Vector4d& mean) {
-  double largest = 0;
-  std::mutex merging;
-  for_each_run(workers, image, [&](const auto* samples, auto channels, std::int64_t begin, std::int64_t end) {
-    Eigen::Vector4d own = Eigen::Vector4d::Zero();
-    for (std::int64_t pixel = begin; pixel < end; ++pixel) {
-      own = own.cwiseMax(transformed(matrix, mean, samples + pixel * channels, channels).cwiseAbs());
-    }
-    const std::scoped_lock lock(merging);
-    largest = std::max(largest, own.maxCoeff());
-  });
-  return largest;
-}
-
-double white(int bits) { return (1 << bits) - 1; }
 
 }  // namespace
 
-ColourSpace::ColourSpace(const Workers& workers, const ImageView& exemplar) : bits_(exemplar.format.bits) {
-  const Moments moments = measure_moments(workers, exemplar);
-  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix4d> solver(moments.covariance);
-  const Eigen::Vector4d variances = solver.eigenvalues().reverse();
-  const double noise = kNoiseVariance * white(bits_) * white(bits_);
-
-  Eigen::Matrix4d forward = Eigen::Matrix4d::Zero();
-  Eigen::Matrix4d backward = Eigen::Matrix4d::Zero();
-  for (int axis = 0; axis < kMaxChannels && variances[axis] > kNegligibleShare * variances[0]; ++axis) {
-    Eigen::Vector4d direction = solver.eigenvectors().col(kMaxChannels - 1 - axis);
-    if (direction.sum() < 0) direction = -direction;
-    const double amplification = std::sqrt(std::sqrt((variances[0] + noise) / (variances[axis] + noise)));
-    forward.row(axis) = direction * amplification;
-    backward.col(axis) = direction / amplification;
-    channels_ = axis + 1;
-  }
-  const double largest = largest_magnitude(workers, exemplar, forward, moments.mean);
-  const double scale = largest > 0 ? kLargestEncoded / largest : 1;
-  mean_ = moments.mean;
-  forward_ = forward * scale;
-  backward_ = backward / scale;
+/// Calls `body(task, first, values)` on runs of pixels, with a column for each channel. Absent pixels hold the mean.
+template <class Body>
+void ColourSpace::for_each_run(const Workers& workers, std::span<const MaterialMap> maps, const Mask& present,
+                               const Body& body) const {
+  const Size size = maps[0].pixels.size;
+  workers.for_each_range(count_tasks(size), 1, [&](std::int64_t task, std::int64_t /*end*/) {
+    Eigen::ArrayXXd values;
+    const std::int64_t end = std::min(size.area(), (task + 1) * kPixelsPerRun * kRunsPerTask);
+    for (std::int64_t first = task * kPixelsPerRun * kRunsPerTask; first < end; first += kPixelsPerRun) {
+      const std::int64_t count = std::min(kPixelsPerRun, end - first);
+      values.resize(count, first_channels_.back());
+      for (int column = 0; const MaterialMap& map : maps) {
+        const int channels = map.pixels.format.channels;
+        for (int channel = 0; channel < channels; ++channel) {
+          read_samples(map.pixels, first * channels + channel, channels, count, &values(0, column++));
+        }
+      }
+      for (std::int64_t i = 0; present.size() > 0 && i < count; ++i) {
+        if (present(first + i) == 0) values.row(i) = mean_;
+      }
+      body(task, first, values);
+    }
+  });
 }
 
-void ColourSpace::encode(const Workers& workers, const ImageView& exemplar, const Canvas& canvas) const {
-  for_each_run(workers, exemplar, [&](const auto* samples, auto channels, std::int64_t begin, std::int64_t end) {
+ColourSpace::ColourSpace(const Workers& workers, std::span<const MaterialMap> maps, const Mask& present,
+                         int most_axes) {
+  for (const MaterialMap& map : maps) first_channels_.push_back(first_channels_.back() + map.pixels.format.channels);
+  find_bounds(maps, present);
+  const Eigen::MatrixXd covariance = measure_covariance(workers, maps, present);
+  const Eigen::VectorXd scales = balance(maps, covariance);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(scales.asDiagonal() * covariance * scales.asDiagonal());
+  const Eigen::ArrayXd variances = solver.eigenvalues().reverse();
+  const auto varying = static_cast<int>((variances > kNegligibleShare * variances[0]).count());
+  is_complete_ = varying <= most_axes;
+
+  forward_ = backward_ = Eigen::MatrixXd::Zero(scales.size(), std::clamp(varying, 1, most_axes));
+  for (int axis = 0; axis < std::min(varying, most_axes); ++axis) {
+    Eigen::VectorXd direction = solver.eigenvectors().col(scales.size() - 1 - axis);
+    if (direction.sum() < 0) direction = -direction;
+    const double amplification =
+        std::sqrt(std::sqrt((variances[0] + kNoiseVariance) / (variances[axis] + kNoiseVariance)));
+    forward_.col(axis) = scales.cwiseProduct(direction) * amplification;
+    // A regression, so that it serves maps without weight too.
+    backward_.col(axis) = covariance * forward_.col(axis) / (variances[axis] * amplification * amplification);
+  }
+
+  Eigen::ArrayXd largest = Eigen::ArrayXd::Zero(count_tasks(maps[0].pixels.size));
+  for_each_run(workers, maps, present, [&](std::int64_t task, std::int64_t /*first*/, Eigen::ArrayXXd& values) {
+    largest[task] = std::max(largest[task], transformed(values).abs().maxCoeff());
+  });
+  const double scale = largest.maxCoeff() > 0 ? kLargestEncoded / largest.maxCoeff() : 1;
+  forward_ *= scale;
+  backward_ /= scale;
+}
+
+/// A few highlights in a float map would leave the rest no bits, so they are clamped. The mean starts as a median.
+void ColourSpace::find_bounds(std::span<const MaterialMap> maps, const Mask& present) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  mean_.resize(first_channels_.back());
+  bounds_ = {Eigen::ArrayXd::Constant(mean_.size(), -kInfinity), Eigen::ArrayXd::Constant(mean_.size(), kInfinity)};
+  const std::int64_t some_pixel =
+      std::ranges::find(present.data(), present.data() + present.size(), 1) - present.data();
+  for (int column = 0; const MaterialMap& map : maps) {
+    const int channels = map.pixels.format.channels;
+    for (int channel = 0; channel < channels; ++channel, ++column) {
+      read_samples(map.pixels, some_pixel * channels + channel, 1, 1, &mean_[column]);
+      if (map.pixels.format.bits != 32) continue;
+      const std::vector<float> values = sample_channel(map.pixels, channel, present);
+      const double low = values[values.size() / 100];
+      const double high = values[values.size() - 1 - values.size() / 100];
+      mean_[column] = values[values.size() / 2];
+      if (high == low) continue;
+      bounds_.low[column] = low - 2 * (high - low);
+      bounds_.high[column] = high + 2 * (high - low);
+    }
+  }
+}
+
+/// Sums are about a value that occurs, so a constant channel has no variance at all. It sets the mean and the range.
+Eigen::MatrixXd ColourSpace::measure_covariance(const Workers& workers, std::span<const MaterialMap> maps,
+                                                const Mask& present) {
+  struct Sums {
+    Eigen::VectorXd values;
+    Eigen::MatrixXd products;
+    Bounds range;
+  };
+  const Eigen::Index channels = mean_.size();
+  Sums total{Eigen::VectorXd::Zero(channels), Eigen::MatrixXd::Zero(channels, channels), {mean_, mean_}};
+  std::vector<Sums> tasks(count_tasks(maps[0].pixels.size), total);
+  for_each_run(workers, maps, present, [&](std::int64_t task, std::int64_t /*first*/, Eigen::ArrayXXd& values) {
+    Sums& sums = tasks[task];
+    sums.range.low = sums.range.low.min(values.colwise().minCoeff().transpose());
+    sums.range.high = sums.range.high.max(values.colwise().maxCoeff().transpose());
+    centre(values);
+    for (Eigen::Index i = 0; i < channels; ++i) {
+      sums.values[i] += values.col(i).sum();
+      for (Eigen::Index j = 0; j <= i; ++j) sums.products(i, j) += (values.col(i) * values.col(j)).sum();
+    }
+  });
+  for (const Sums& sums : tasks) {
+    total.values += sums.values;
+    total.products += sums.products;
+    total.range = {total.range.low.min(sums.range.low), total.range.high.max(sums.range.high)};
+  }
+  const auto count = static_cast<double>(present.size() == 0 ? maps[0].pixels.size.area() : (present != 0).count());
+  const Eigen::VectorXd shift = total.values / count;
+  mean_ += shift;
+  range_ = total.range;
+  return Eigen::MatrixXd(total.products.selfadjointView<Eigen::Lower>()) / count - shift * shift.transpose();
+}
+
+/// What to multiply each channel by: the maps then vary as their weights do, and white is at least 1 in each.
+Eigen::VectorXd ColourSpace::balance(std::span<const MaterialMap> maps, const Eigen::MatrixXd& covariance) const {
+  Eigen::VectorXd scales(mean_.size());
+  double least_gain = std::numeric_limits<double>::max();
+  for (std::size_t index = 0; index < maps.size(); ++index) {
+    const auto own = Eigen::seq(first_channels_[index], first_channels_[index + 1] - 1);
+    const PixelFormat format = maps[index].pixels.format;
+    const double span = (range_.high.min(bounds_.high) - range_.low.max(bounds_.low))(own).maxCoeff();
+    const double white = format.bits == 32 && span > 0 ? span : white_of(format);
+    const double gain =
+        maps[index].weight / std::sqrt(covariance(own, own).trace() / (white * white) + 10 * kNoiseVariance);
+    scales(own).setConstant(gain / white);
+    if (gain > 0) least_gain = std::min(least_gain, gain);
+  }
+  return scales / least_gain;
+}
+
+void ColourSpace::centre(Eigen::ArrayXXd& values) const {
+  for (Eigen::Index i = 0; i < values.cols(); ++i) {
+    values.col(i) = values.col(i).max(bounds_.low[i]).min(bounds_.high[i]) - mean_[i];
+  }
+}
+
+// Encoding is in doubles so that one picture gives one canvas, whether saved as grey or colour, in 8 or 16 bits.
+Eigen::ArrayXXd ColourSpace::transformed(Eigen::ArrayXXd& values) const {
+  centre(values);
+  Eigen::ArrayXXd axes(values.rows(), forward_.cols());
+  for (Eigen::Index axis = 0; axis < axes.cols(); ++axis) {
+    axes.col(axis) = values.col(0) * forward_(0, axis);
+    for (Eigen::Index i = 1; i < values.cols(); ++i) axes.col(axis) += values.col(i) * forward_(i, axis);
+  }
+  return axes;
+}
+
+void ColourSpace::encode(const Workers& workers, std::span<const MaterialMap> maps, const Mask& present,
+                         const Canvas& canvas, int first_lane, double share) const {
+  for_each_run(workers, maps, present, [&](std::int64_t /*task*/, std::int64_t first, Eigen::ArrayXXd& values) {
+    // Truncating a positive number rounds it down, with no call to the maths library.
+    constexpr int kLift = 1 << 15;
+    const Eigen::ArrayXXi axes =
+        ((transformed(values) * share).max(-kLargestEncoded).min(kLargestEncoded) + (kLift + 0.5)).cast<int>();
     with_lanes(canvas, [&](auto lanes) {
-      // Truncating a positive number rounds it down, with no call to the maths library.
-      constexpr int kLift = 1 << 15;
-      for (std::int64_t pixel = begin; pixel < end; ++pixel) {
-        const Eigen::Array4d lifted =
-            transformed(forward_, mean_, samples + pixel * channels, channels).array() + (kLift + 0.5);
-        const Eigen::Array4i values = lifted.cast<int>() - kLift;
-        for (int lane = 0; lane < lanes; ++lane)
-          canvas.values[pixel * lanes + lane] = static_cast<std::int16_t>(values[lane]);
+      for (int lane = first_lane; lane < lanes; ++lane) {
+        std::int16_t* out = canvas.values + first * lanes + lane;
+        const int* in = lane - first_lane < channels() ? &axes(0, lane - first_lane) : nullptr;
+        for (Eigen::Index i = 0; i < axes.rows(); ++i)
+          out[i * lanes] = static_cast<std::int16_t>(in != nullptr ? in[i] - kLift : 0);
       }
     });
   });
 }
 
-ColourMap ColourSpace::decoder(int bits) const {
-  const double ratio = white(bits) / white(bits_);
-  ColourMap map{};
-  Eigen::Matrix4f::Map(&map.matrix[0][0]) = (backward_.transpose() * ratio).cast<float>();
-  Eigen::Vector4f::Map(map.offset) = (mean_ * ratio).cast<float>();
-  return map;
+ColourMap ColourSpace::decoder(int map) const {
+  ColourMap colours{};
+  for (int row = first_channels_[map], channel = 0; row < first_channels_[map + 1]; ++row, ++channel) {
+    colours.offset[channel] = static_cast<float>(mean_[row]);
+    for (int axis = 0; axis < channels(); ++axis)
+      colours.matrix[channel][axis] = static_cast<float>(backward_(row, axis));
+  }
+  return colours;
+}
+
+Retouching ColourSpace::retouching(int map) const {
+  Retouching retouching{.colours = decoder(map)};
+  for (int row = first_channels_[map], channel = 0; row < first_channels_[map + 1]; ++row, ++channel) {
+    retouching.least[channel] = static_cast<float>(range_.low[row]);
+    retouching.most[channel] = static_cast<float>(range_.high[row]);
+  }
+  return retouching;
 }
 
 }  // namespace julesz

@@ -29,16 +29,14 @@ double histogram_gap(std::span<const std::int32_t> target, std::span<const std::
          std::sqrt(variance + kVarianceWithinBin);
 }
 
-void pursue_filters(Scheduler& scheduler, const Canvas& exemplar, const Canvas& canvas, const PatchGrid& grid,
-                    const StepDraws& random, const std::vector<std::int8_t>& candidates,
+void pursue_filters(Scheduler& scheduler, const Canvas& exemplar, const PatchSample& exemplar_sample,
+                    const Canvas& canvas, const PatchSample& sample, const std::vector<std::int8_t>& candidates,
                     std::span<std::int8_t> chosen) {
-  const TargetHistograms targets(scheduler, exemplar, random.exemplar_sample(exemplar, kPursuitSample), candidates);
+  const TargetHistograms targets(scheduler, exemplar, exemplar_sample, candidates);
   const auto filters = static_cast<int>(targets.ranges.size());
   const auto counts = scheduler.allocate_zeroed<std::int32_t>(targets.counts.size());
-  scheduler.enqueue(CountResponses{{canvas, random.canvas_sample(grid, kPursuitSample), targets.taps.data(), filters},
-                                   targets.ranges.data(),
-                                   kTargetBins,
-                                   counts.data()});
+  scheduler.enqueue(CountResponses{
+      {canvas, sample, targets.taps.data(), filters}, targets.ranges.data(), kTargetBins, counts.data()});
   const std::vector<std::int32_t> wanted = scheduler.download(targets.counts);
   const std::vector<std::int32_t> found = scheduler.download(counts);
 

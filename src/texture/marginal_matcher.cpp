@@ -1,9 +1,9 @@
 #include "texture/marginal_matcher.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "texture/filter_bank.hpp"
+#include "texture/filter_pursuit.hpp"
 
 namespace julesz {
 
@@ -43,7 +43,7 @@ MarginalMatcher::MarginalMatcher(Scheduler& scheduler, const FilterBanks& banks,
       duals_(scheduler.upload(banks.duals)),
       weights_(scheduler.upload(banks.weights)),
       counts_(scheduler.allocate_zeroed<std::int32_t>(weights_.size() * kTransferBins)),
-      transfers_(scheduler.allocate<Transfer>(filters_)) {}
+      transfers_(scheduler.allocate<Transfer>(weights_.size())) {}
 
 std::int64_t MarginalMatcher::bytes_per_filter(int lanes) {
   constexpr std::int64_t kTables =
@@ -51,29 +51,46 @@ std::int64_t MarginalMatcher::bytes_per_filter(int lanes) {
   return kTables + std::int64_t{2} * kPatchPixels * lanes;
 }
 
-void MarginalMatcher::match(const MarginalStep& step) {
-  const std::int64_t first = std::exchange(next_filter_, next_filter_ + filters_);
-  const std::int64_t first_tap = first * kPatchPixels * step.source.lanes();
-  const std::int8_t* taps = targets_.taps.data() + first_tap;
+void MarginalMatcher::measure(int bank, const Canvas& canvas, const PatchSample& sample) {
+  const std::int64_t first = std::int64_t{bank} * filters_;
+  const std::int8_t* taps = targets_.taps.data() + first * kPatchPixels * canvas.lanes();
   const ResponseRange* ranges = targets_.ranges.data() + first;
   std::int32_t* counts = counts_.data() + first * kTransferBins;
-
-  scheduler_.enqueue(CountResponses{{step.source, step.sample, taps, filters_}, ranges, kTransferBins, counts});
+  scheduler_.enqueue(CountResponses{{canvas, sample, taps, filters_}, ranges, kTransferBins, counts});
   scheduler_.enqueue(BuildTransfers{.filters = filters_,
                                     .ranges = ranges,
                                     .target_counts = targets_.counts.data() + first * kTargetBins,
                                     .counts = counts,
                                     .weights = weights_.data() + first,
-                                    .transfers = transfers_.data()});
+                                    .transfers = transfers_.data() + first});
+}
+
+void MarginalMatcher::match(int bank, const MarginalStep& step) const {
+  const std::int64_t first = std::int64_t{bank} * filters_;
+  const std::int64_t first_tap = first * kPatchPixels * step.source.lanes();
   scheduler_.enqueue(MatchMarginals{.source = step.source,
                                     .destination = step.destination,
                                     .grid = step.grid,
                                     .filters = filters_,
-                                    .taps = taps,
-                                    .transfers = transfers_.data(),
+                                    .taps = targets_.taps.data() + first_tap,
+                                    .transfers = transfers_.data() + first,
                                     .duals = duals_.data() + first_tap,
                                     .gain = step.gain,
                                     .momentum = static_cast<int>(std::lround(step.momentum * kUnitMomentum))});
+}
+
+std::vector<double> MarginalMatcher::gaps() const {
+  constexpr int kMerged = kTargetBins / kTransferBins;
+  const std::vector<std::int32_t> fine = scheduler_.download(targets_.counts);
+  const std::vector<std::int32_t> found = scheduler_.download(counts_);
+  std::vector<std::int32_t> wanted(found.size());
+  for (std::size_t bin = 0; bin < fine.size(); ++bin) wanted[bin / kMerged] += fine[bin];
+  std::vector<double> gaps(weights_.size() / filters_);
+  for (std::int64_t filter = 0; filter < weights_.size(); ++filter) {
+    const auto bins_of = [&](const auto& all) { return std::span(all).subspan(filter * kTransferBins, kTransferBins); };
+    gaps[filter / filters_] += histogram_gap(bins_of(wanted), bins_of(found)) / filters_;
+  }
+  return gaps;
 }
 
 }  // namespace julesz

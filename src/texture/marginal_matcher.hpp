@@ -40,7 +40,6 @@ struct MarginalStep {
   Canvas source;
   Canvas destination;
   PatchGrid grid;
-  PatchSample sample;
   float gain;
   float momentum;
 };
@@ -53,13 +52,18 @@ class MarginalMatcher {
   /// The most device memory that a matcher holds for each of its filters.
   static std::int64_t bytes_per_filter(int lanes);
 
-  /// Takes the next bank.
-  void match(const MarginalStep& step);
+  /// Counts the canvas's responses to a bank, and makes the bank's transfers from them.
+  void measure(int bank, const Canvas& canvas, const PatchSample& sample);
+
+  /// Applies a bank's transfers, which may have been measured on another canvas of the same texture.
+  void match(int bank, const MarginalStep& step) const;
+
+  /// For each bank, the mean of `histogram_gap` when it was measured.
+  [[nodiscard]] std::vector<double> gaps() const;
 
  private:
   Scheduler& scheduler_;
   int filters_;
-  std::int64_t next_filter_ = 0;
   TargetHistograms targets_;
   Buffer<std::int8_t> duals_;
   Buffer<float> weights_;

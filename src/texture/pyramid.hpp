@@ -4,37 +4,40 @@
 #include <span>
 #include <vector>
 
-#include "julesz/image.hpp"
-#include "kernels/canvas/canvas.hpp"
 #include "runtime/host_memory.hpp"
-#include "runtime/workers.hpp"
+#include "texture/mask.hpp"
 
 namespace julesz {
 
-class ColourSpace;
-
 using Deviations = std::array<float, kMaxChannels>;
 
-/// An encoded exemplar at each size, in one block of host memory.
-class Pyramid {
- public:
-  Pyramid(const Workers& workers, const ImageView& exemplar, const ColourSpace& colours, int levels);
+/// A canvas in host memory, and which of its pixels count. The others are zero.
+struct Layer {
+  HostArray<std::int16_t> values;
+  Canvas canvas;
+  Mask present;
 
-  /// What a pyramid holds.
-  static std::int64_t count_values(Size exemplar, int channels, int levels);
+  /// The values start undefined.
+  Layer(Size size, int channels, Mask counted = {});
 
-  [[nodiscard]] const Canvas& level(int index) const { return levels_[index]; }
-  [[nodiscard]] std::span<std::int16_t> values() const { return {levels_[0].values, values_.size()}; }
-
-  /// A level of a copy of `values()`, such as the device's.
-  [[nodiscard]] Canvas level_in(std::int16_t* copy, int index) const;
-
- private:
-  HostArray<std::int16_t> values_;
-  std::vector<Canvas> levels_;
+  [[nodiscard]] Size size() const { return {canvas.width, canvas.height}; }
+  [[nodiscard]] Plane lane(int index, const Box& box) const;
+  void set_lane(int index, const Plane& plane) const;
+  /// Each lane's root mean square. A large layer is sampled.
+  [[nodiscard]] Deviations deviations() const;
 };
 
-/// Each lane's root mean square, for a canvas in host memory. A large one is sampled.
-Deviations measure_deviations(const Canvas& canvas);
+/// A layer, and then each one halved. Odd sides lose their last pixel.
+using Pyramid = std::vector<Layer>;
+
+/// Halves `finest` until the pyramid has the level `deepest`.
+Pyramid build_pyramid(const Workers& workers, Layer finest, int deepest);
+
+/// How much the first lane varies inside each pixel, on each level. Halving hides that, and so would make a thin line
+/// and a faint band, or a rough area and a smooth one, look alike. Level 0 has none.
+std::vector<Plane> measure_detail(const Workers& workers, const Pyramid& pyramid);
+
+/// Gives the layer one more channel.
+void append_lane(Layer& layer, const Plane& plane);
 
 }  // namespace julesz

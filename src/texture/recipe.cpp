@@ -1,17 +1,16 @@
 #include "texture/recipe.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "julesz/errors.hpp"
+#include "runtime/require_range.hpp"
+#include "texture/tune.hpp"
 
 namespace julesz {
 namespace {
 
-constexpr int kUsualLevels = 4;
-// On the coarsest level a patch must see a good part of the exemplar, and the exemplar must still hold many patches.
-constexpr int kLeastCoarseExemplar = 24;
-constexpr int kMostCoarseExemplar = 95;
-constexpr int kLeastCoarseTexture = 8;
+constexpr int kFullNovelty = 4;
 
 std::string repeated(const std::string& steps, int times) {
   std::string result;
@@ -19,48 +18,74 @@ std::string repeated(const std::string& steps, int times) {
   return result;
 }
 
-/// With a stage for each of the usual levels.
-Recipe usual_recipe(SynthesisPreset preset) {
-  switch (preset) {
-    case SynthesisPreset::kFast:
-      return {.stages = {{repeated("MMT", 8), 2, 2}, {"IMIMI", 4, 2}, {"II", 4, 4}, {"IM", 4, 4}},
-              .filters = 32,
-              .textons = 1024,
-              .texton_dimensions = 16};
-    case SynthesisPreset::kBest:
-      return {.stages = {{repeated("MMT", 16), 2, 2}, {"TMTMTMTMIMI", 2, 2}, {"IMIMI", 4, 2}, {"IIMMMM", 4, 4}},
-              .filters = 64,
-              .textons = 4096,
-              .texton_dimensions = 32};
-    case SynthesisPreset::kNovel:
-      return {.stages = {{repeated("MMT", 6) + "MMMM", 2, 2},
-                         {repeated("MMT", 6) + "MMMM", 2, 2},
-                         {repeated("MMT", 3) + "MMMM", 4, 2},
-                         {"MMTMMMMMM", 4, 4}},
-              .filters = 64,
-              .textons = 1024,
-              .texton_dimensions = 32};
-    case SynthesisPreset::kMarginal:
-      return {
-          .stages = {{repeated("M", 64), 2}, {repeated("M", 48), 2}, {repeated("M", 24), 4}, {repeated("M", 12), 4}},
-          .filters = 64,
-          .candidate_filters = 256,
-          .filter_side = 6,
-          .momentum = 0.5F};
+/// The stages that a preset has to choose from. Textons are matched on the first levels, and inherited on the rest.
+struct Stages {
+  Stage first;
+  Stage handover;  ///< Matches textons, and then inherits them.
+  Stage inheriting_closely;
+  Stage inheriting;
+  Stage last;
+};
+
+Stages stages_of(SynthesisPreset preset) {
+  if (preset == SynthesisPreset::kFast) {
+    return {{tune_text("S0", repeated("MMT", 8)), 2, 2},
+            {"TMTMIMI", 4, 2},
+            {tune_text("S1", "IMIMI"), 4, 2},
+            {tune_text("S2", "II"), 4, static_cast<int>(tune("ST2", 4))},
+            {tune_text("S3", "IM"), 4, 4}};
   }
-  throw InvalidArgument("unknown synthesis preset");
+  return {{tune_text("S0", repeated("MMT", 16)), 2, 2},
+          {tune_text("S1", "TMTMTMTMIMI"), 2, 2},
+          {tune_text("S1", "IMIMIMI"), 2, 2},
+          {tune_text("S2", "IMIMI"), 4, 2},
+          {tune_text("S3", "IIMMMM"), 4, 4}};
 }
 
-int shorter_side(Size size) { return std::min(size.width, size.height); }
+/// The first stage lays the texture out and the last adds its finest detail; those between come and go.
+std::vector<Stage> fitted(std::vector<Stage> stages, int levels) {
+  while (std::ssize(stages) < levels) stages.insert(stages.end() - 1, Stage(stages.end()[-2]));
+  while (std::ssize(stages) > std::max(levels, 2)) stages.erase(stages.end() - 2);
+  for (int index = 0; Stage& stage : stages) stage.level = std::max(0, levels - ++index);
+  return stages;
+}
 
-int choose_levels(Size exemplar, Size texture) {
-  int coarsest = kUsualLevels - 1;
-  while (shorter_side(exemplar_size_at(exemplar, coarsest)) > kMostCoarseExemplar) ++coarsest;
-  while (coarsest > 0 && (shorter_side(exemplar_size_at(exemplar, coarsest)) < kLeastCoarseExemplar ||
-                          shorter_side(texture_size_at(texture, coarsest)) < kLeastCoarseTexture)) {
-    --coarsest;
+std::vector<Stage> usual_stages(SynthesisPreset preset, int novelty) {
+  if (preset == SynthesisPreset::kMarginal) {
+    return {{repeated("M", 64), 2}, {repeated("M", 48), 2}, {repeated("M", 24), 4}, {repeated("M", 12), 4}};
   }
-  return coarsest + 1;
+  if (novelty == kFullNovelty) {
+    return {{repeated("MMT", 6) + "MMMM", 2, 2},
+            {repeated("MMT", 6) + "MMMM", 2, 2},
+            {repeated("MMT", 3) + "MMMM", 4, 2},
+            {"MMTMMMMMM", 4, 4}};
+  }
+  const Stages own = stages_of(preset);
+  if (novelty == 3) return {own.first, own.handover, own.handover, own.inheriting, own.last};
+  return {own.first, novelty == 2 ? own.handover : own.inheriting_closely, own.inheriting, own.last};
+}
+
+Recipe sizes_of(SynthesisPreset preset) {
+  if (preset == SynthesisPreset::kFast)
+    return {.filters = 32,
+            .textons = static_cast<int>(tune("TEXTONS", 1024)),
+            .texton_dimensions = static_cast<int>(tune("DIMS", 16))};
+  if (preset == SynthesisPreset::kBest) return {.filters = 64, .textons = 4096, .texton_dimensions = 32};
+  Recipe recipe{.filters = 64, .textons = 1024, .texton_dimensions = 32};
+  if (preset == SynthesisPreset::kMarginal) {
+    recipe.candidate_filters = 256;
+    recipe.filter_side = 6;
+    recipe.momentum = 0.5F;
+  }
+  return recipe;
+}
+
+/// Enlarging a canvas keeps its lanes, so detail can end only where a stage inherits, and pastes a new one.
+int finest_level_with_detail(const std::vector<Stage>& stages) {
+  for (std::size_t index = static_cast<std::size_t>(tune("DETAIL_STAGES", 2)); index < stages.size(); ++index) {
+    if (stages[index].steps.front() == static_cast<char>(Step::kInherit)) return stages[index].level + 1;
+  }
+  return Recipe::kNoDetail;
 }
 
 }  // namespace
@@ -68,25 +93,50 @@ int choose_levels(Size exemplar, Size texture) {
 int Stage::count(Step step) const { return static_cast<int>(std::ranges::count(steps, static_cast<char>(step))); }
 
 float Stage::gain(int index) const {
-  const std::size_t closing_run = steps.size() - (steps.find_last_not_of(static_cast<char>(Step::kMarginals)) + 1);
-  return std::min(1.0F, static_cast<float>(steps.size() - index) / (static_cast<float>(closing_run) / 4 + 0.5F));
+  const std::size_t end = steps.find_last_not_of(static_cast<char>(Step::kLabel)) + 1;
+  const std::size_t closing_run = end - (steps.find_last_not_of(static_cast<char>(Step::kMarginals), end - 1) + 1);
+  return std::min(1.0F, static_cast<float>(end - index) / (static_cast<float>(closing_run) / 4 + 0.5F));
 }
 
-Recipe make_recipe(SynthesisPreset preset, Size exemplar, Size texture) {
-  Recipe recipe = usual_recipe(preset);
-  const int levels = choose_levels(exemplar, texture);
-  // The first stage lays the texture out and the last adds its finest detail; those between come and go.
-  std::vector<Stage>& stages = recipe.stages;
-  while (std::ssize(stages) < levels) stages.insert(stages.end() - 1, Stage(stages.end()[-2]));
-  while (std::ssize(stages) > std::max(levels, 2)) stages.erase(stages.end() - 2);
-  for (int index = 0; Stage& stage : stages) stage.level = std::max(0, levels - ++index);
+int Stage::last_labelling() const { return static_cast<int>(steps.find_last_of("TILP")); }
+
+int novelty_in_quarters(const SynthesisOptions& options) {
+  const auto preset = static_cast<std::size_t>(options.preset);
+  if (preset >= kSynthesisPresetNames.size()) throw InvalidArgument("unknown synthesis preset");
+  constexpr std::array kOwn = {1, 2, kFullNovelty, kFullNovelty};
+  if (!options.novelty) return kOwn[preset];
+  require_range("the novelty", *options.novelty, 0, 1);
+  if (options.preset == SynthesisPreset::kMarginal)
+    throw InvalidArgument("the marginal preset copies nothing, so it takes no novelty");
+  return static_cast<int>(std::lround(*options.novelty * kFullNovelty));
+}
+
+Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
+  Recipe recipe = sizes_of(options.preset);
+  recipe.stages = fitted(usual_stages(options.preset, novelty_in_quarters(options)), needs.levels);
+  recipe.follows_labels = needs.is_guided;
+  for (Stage& stage : recipe.stages) {
+    if (needs.is_guided && stage.steps.front() == static_cast<char>(Step::kMarginals)) stage.steps.insert(0, "T");
+  }
+  if (Stage& last = recipe.stages.back(); needs.ends_with_labels && last.last_labelling() < 0) {
+    last.steps += static_cast<char>(Step::kLabel);
+    last.label_stride = 4;
+  }
+  recipe.finest_detail = finest_level_with_detail(recipe.stages);
   return recipe;
+}
+
+Recipe make_inpainting_recipe(int levels) {
+  return {.stages = fitted({{repeated("SSP", tune("N0", 8)) + repeated("SSPSSI", tune("N1", 12)), 0, 2},
+                            {"I" + repeated("SSPSSI", tune("N2", 4)), 0, 2},
+                            {"I" + repeated("SSI", tune("N3", 2)), 0, 2},
+                            {"ISIS", 0, 4}},
+                           levels),
+          .finest_detail = 1};
 }
 
 Size texture_size_at(Size full, int level) {
   return {((full.width - 1) >> level) + 1, ((full.height - 1) >> level) + 1};
 }
-
-Size exemplar_size_at(Size full, int level) { return {full.width >> level, full.height >> level}; }
 
 }  // namespace julesz

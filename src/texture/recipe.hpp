@@ -13,6 +13,9 @@ enum class Step : char {
   kMarginals = 'M',  ///< Match the histograms of a fresh bank of filters.
   kTextons = 'T',    ///< Match the histogram of textons, and paste the winners.
   kInherit = 'I',    ///< Carry the last labels over, and paste them.
+  kLabel = 'L',      ///< Find the textons, and leave the canvas as it is.
+  kPropagate = 'P',  ///< Carry the last labels over, and leave the canvas as it is.
+  kSearch = 'S',     ///< Try random rivals to the last labels, and leave the canvas as it is.
 };
 
 /// A run of steps on one level of the pyramid.
@@ -23,8 +26,11 @@ struct Stage {
   int level = 0;  ///< How many times the full size is halved.
 
   [[nodiscard]] int count(Step step) const;
+  [[nodiscard]] int texton_steps() const { return count(Step::kTextons) + count(Step::kLabel); }
   /// The share of its update that the marginal step at `index` applies. It tapers over a closing run of them.
   [[nodiscard]] float gain(int index) const;
+  /// The last step that lays a new grid of labels, or -1.
+  [[nodiscard]] int last_labelling() const;
 };
 
 struct Recipe {
@@ -35,17 +41,29 @@ struct Recipe {
   float momentum = 0;
   int textons = 0;
   int texton_dimensions = 0;
+  int finest_detail = kNoDetail;  ///< From this level up, pixels carry their detail in a spare lane.
+  /// Whether filters are matched to the patches that the labels name, and not to the whole exemplar.
+  bool follows_labels = false;
+
+  static constexpr int kNoDetail = 99;
 
   [[nodiscard]] int levels() const { return stages.front().level + 1; }
 };
 
-/// Throws InvalidArgument for a value that is not a preset.
-Recipe make_recipe(SynthesisPreset preset, Size exemplar, Size texture);
+struct RecipeNeeds {
+  int levels = 1;
+  bool is_guided = false;
+  bool ends_with_labels = false;
+};
+
+/// The quarter nearest to the options' novelty, or the preset's own: 0 to 4.
+/// Throws InvalidArgument for a value that is not a preset, or a novelty that it cannot have.
+int novelty_in_quarters(const SynthesisOptions& options);
+
+Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs);
+Recipe make_inpainting_recipe(int levels);
 
 /// The texture's size on a level. Odd sides round up, so that every fine pixel has a coarse one.
 Size texture_size_at(Size full, int level);
-
-/// The exemplar's size on a level. Odd sides lose their last pixel.
-Size exemplar_size_at(Size full, int level);
 
 }  // namespace julesz

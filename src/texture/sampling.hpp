@@ -28,10 +28,6 @@ struct StepDraws {
   [[nodiscard]] PatchSample canvas_sample(const PatchGrid& grid, int limit = kCanvasSample) const {
     return PatchSample::at_most(limit, grid, draws(Purpose::kTextureSample));
   }
-
-  [[nodiscard]] PatchSample exemplar_sample(const Canvas& exemplar, int limit = kExemplarSample) const {
-    return PatchSample::at_most(limit, PatchGrid::inside(exemplar), draws(Purpose::kExemplarSample));
-  }
 };
 
 }  // namespace julesz

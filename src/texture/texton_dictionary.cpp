@@ -2,10 +2,13 @@
 
 #include <Eigen/QR>
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/canvas/wrapped_copy.hpp"
 #include "kernels/nearest/short_codes.hpp"
+#include "kernels/phases/rule.hpp"
 #include "kernels/responses/rule.hpp"
+#include "texture/tune.hpp"
 
 namespace julesz {
 namespace {
@@ -44,33 +47,39 @@ Eigen::MatrixXf leading_axes(const Eigen::MatrixXf& all_patches, int dimensions,
 
 }  // namespace
 
-TextonDictionary learn_textons(const Canvas& exemplar, int textons, int dimensions, const StepDraws& random) {
+TextonDictionary learn_textons(const Canvas& exemplar, const PatchSample& sample, int dimensions, const Draws& draws,
+                               const PhaseField& phases, int level) {
   TextonDictionary dictionary;
-  const auto sample = PatchSample::at_most(textons, PatchGrid::inside(exemplar), random.draws(Purpose::kTextonSample));
   for (int item = 0; item < sample.count; ++item) {
     const Point corner = sample.corner(item);
-    dictionary.places.push_back({static_cast<std::uint16_t>(corner.x), static_cast<std::uint16_t>(corner.y)});
+    dictionary.places.push_back(Label::at(corner.x, corner.y));
   }
   const Eigen::MatrixXf patches = read_patches(exemplar, dictionary.places);
 
-  Eigen::MatrixXf axes = leading_axes(patches, dimensions, random.draws(Purpose::kTextonAxes));
+  Eigen::MatrixXf axes = leading_axes(patches, dimensions, draws);
+  axes.rightCols(2 * phases.waves).setZero();
   axes = (axes * (127 / axes.cwiseAbs().maxCoeff())).array().round();
   dictionary.axes.assign(axes.data(), axes.data() + axes.size());
 
   const Eigen::MatrixXf responses = axes.transpose() * patches;
-  dictionary.scale = 1 / std::max({responses.cwiseAbs().maxCoeff() / kLargestCode,
-                                   responses.colwise().norm().maxCoeff() / kLongestCode, 1.0F});
+  const float kPhaseShare = tune("PHASE", 1);
+  const float radius = phases.waves == 0 ? 0 : kPhaseShare * std::sqrt(responses.colwise().squaredNorm().mean());
+  const float longest = std::sqrt(responses.colwise().squaredNorm().maxCoeff() +
+                                  1.2F * radius * radius * static_cast<float>(phases.waves));
+  dictionary.scale =
+      1 / std::max({std::max(responses.cwiseAbs().maxCoeff(), radius) / kLargestCode, longest / kLongestCode, 1.0F});
+  dictionary.phase_radius = static_cast<int>(radius * dictionary.scale);
+
   const int padded = round_up(sample.count, kCentreGroup);
   dictionary.centres.resize(std::int64_t{padded} * dimensions);
   dictionary.keys.resize(padded, kNeverWins);
-  auto code = dictionary.centres.begin();
   for (int texton = 0; texton < sample.count; ++texton) {
-    int squared_length = 0;
-    for (int axis = 0; axis < dimensions; ++axis, ++code) {
-      *code = code_of(static_cast<int>(responses(axis, texton)), dictionary.scale);
-      squared_length += *code * *code;
-    }
-    dictionary.biases.push_back(-0.5F * static_cast<float>(squared_length));
+    std::int8_t* code = &dictionary.centres[std::int64_t{texton} * dimensions];
+    for (int axis = 0; axis < dimensions; ++axis)
+      code[axis] = code_of(static_cast<int>(responses(axis, texton)), dictionary.scale);
+    write_phases(phases, middle_in_exemplar(dictionary.places[texton], level), dictionary.phase_radius,
+                 code + dimensions);
+    dictionary.biases.push_back(-0.5F * static_cast<float>(std::inner_product(code, code + dimensions, code, 0)));
     dictionary.keys[texton] = centre_key(dictionary.biases.back(), texton);
   }
   return dictionary;

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/patchwork/operations.hpp"
-#include "texture/sampling.hpp"
+#include "kernels/phases/operations.hpp"
 
 namespace julesz {
 
@@ -13,12 +12,14 @@ struct TextonDictionary {
   std::vector<Label> places;
   std::vector<std::int8_t> axes;     ///< As `Filtering::taps`.
   float scale = 1;                   ///< From a response to the axes to a code.
+  int phase_radius = 0;              ///< As in `AppendPhases`.
   std::vector<std::int8_t> centres;  ///< The textons' codes, padded for `FindNearest`.
   std::vector<float> biases;         ///< Those that make the nearest texton win.
   std::vector<std::int32_t> keys;    ///< The same, padded for `FindNearest`.
 };
 
-/// `exemplar` is in host memory. `textons` is a power of two; a small exemplar gives all of its patches instead.
-TextonDictionary learn_textons(const Canvas& exemplar, int textons, int dimensions, const StepDraws& random);
+/// Everything is in host memory. The codes end with the patches' phases, if there are waves.
+TextonDictionary learn_textons(const Canvas& exemplar, const PatchSample& sample, int dimensions, const Draws& draws,
+                               const PhaseField& phases = {}, int level = 0);
 
 }  // namespace julesz

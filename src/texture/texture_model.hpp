@@ -2,29 +2,42 @@
 
 #include <vector>
 
+#include "texture/allowed_corners.hpp"
 #include "texture/filter_bank.hpp"
+#include "texture/layout.hpp"
 #include "texture/marginal_matcher.hpp"
-#include "texture/pyramid.hpp"
 #include "texture/recipe.hpp"
 #include "texture/texton_dictionary.hpp"
 
 namespace julesz {
 
-/// Everything that the host works out from an exemplar before the device starts.
+/// Everything that the host works out from the exemplars before the device starts.
 struct TextureModel {
   struct StageModel {
+    FilterStyle filter_style;
     FilterBanks banks;  ///< One for each marginal step, unless the recipe pursues its filters.
     TextonDictionary textons;
   };
 
+  std::uint64_t seed = 0;
+  Pyramid pyramid;  ///< Its lanes hold the colours, then any guide, and then any detail.
+  int colours = 0;
+  Layout layout;
+  std::vector<AllowedCorners> allowed;
   Recipe recipe;
-  std::uint64_t seed;
-  Pyramid pyramid;
-  FilterStyle filter_style;
   std::vector<StageModel> stages;
 
-  TextureModel(const Workers& workers, const ImageView& exemplar, const ColourSpace& colours, Recipe steps,
-               std::uint64_t random_seed);
+  /// Once all else is set, cuts the pyramid to the recipe's levels, adds the detail and fills `stages`.
+  void learn(const Workers& workers);
+
+  [[nodiscard]] std::int64_t bytes() const;
+
+ private:
+  void add_detail(const Workers& workers);
+  [[nodiscard]] FilterStyle filter_style(int level) const;
 };
+
+/// Throws OutOfMemory unless the host has room to analyse that many pixels of exemplars.
+void require_room_for_analysis(std::span<const Exemplar> exemplars, std::int64_t turns);
 
 }  // namespace julesz

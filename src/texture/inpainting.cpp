@@ -1,0 +1,122 @@
+// The hole is a canvas whose surroundings are imposed on it. Its patches search the rest of the picture, coarse to
+// fine.
+#include "julesz/inpainting.hpp"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "julesz/errors.hpp"
+#include "runtime/require_range.hpp"
+#include "texture/depth.hpp"
+#include "texture/hole.hpp"
+#include "texture/renderer.hpp"
+
+namespace julesz {
+namespace {
+
+void validate_inpainting(const Scheduler& scheduler, const Exemplar& image, const ImageView& hole,
+                         std::span<const MutableImageView> filled, const InpaintingOptions& options) {
+  validate_material({&image, 1}, options.maps, filled);
+  for (std::size_t map = 0; map < filled.size(); ++map) {
+    if (filled[map].size != image.maps[map].size || filled[map].format != image.maps[map].format ||
+        scheduler.on_gpu(filled[map].pixels)) {
+      throw InvalidArgument("each filled map must have its picture's size and format, and be in host memory");
+    }
+  }
+  if (image.guide.pixels != nullptr) throw InvalidArgument("inpainting cannot follow a guide");
+  if (hole.pixels == nullptr && !options.tile) throw InvalidArgument("there is no hole to fill");
+  if (options.rim != 0 && !options.tile) throw InvalidArgument("a rim is only made anew for a tile");
+  require_range("the rim", options.rim, 0, std::min(filled[0].size.width, filled[0].size.height) / 2 - 1);
+}
+
+int rim_of(Size size, const InpaintingOptions& options) {
+  constexpr int kRimsAcross = 8;
+  return !options.tile ? 0 : options.rim > 0 ? options.rim : std::min(size.width, size.height) / kRimsAcross;
+}
+
+Mask without_rim(const Mask& present, int rim) {
+  Mask known = Mask::Zero(present.rows(), present.cols());
+  const Box inner{{rim, rim}, {static_cast<int>(present.cols()) - 2 * rim, static_cast<int>(present.rows()) - 2 * rim}};
+  inner.of(known) = inner.of(present);
+  return known;
+}
+
+TextureModel learn_surroundings(const Workers& workers, const Material& material, const Mask& known,
+                                const Exemplar& image, const InpaintingOptions& options) {
+  const Atlas& atlas = material.atlas;
+  const ColourSpace colours(workers, material.maps, material.present);
+  Layer finest(atlas.size(), colours.channels(), material.present);
+  colours.encode(workers, material.maps, material.present, finest.canvas);
+  TextureModel model{.seed = options.seed,
+                     .pyramid = build_pyramid(workers, std::move(finest), atlas.deepest()),
+                     .colours = colours.channels()};
+  if (options.find_rows) model.layout = Layout(workers, atlas, model.pyramid);
+  Mask usable = material.present;
+  if (image.mask.pixels != nullptr) usable *= read_mask(workers, image.mask, atlas.size(), "mask");
+  // Two rims meet across the edge, and are then twice as thick as either.
+  model.allowed = allow_levels(workers, atlas, usable, level_of_hole(known) + (options.tile ? 1 : 0), atlas.size());
+  model.recipe = make_inpainting_recipe(static_cast<int>(model.allowed.size()));
+  model.learn(workers);
+  return model;
+}
+
+}  // namespace
+
+InpaintingSummary inpaint(Context& context, const Exemplar& image, const ImageView& hole,
+                          std::span<const MutableImageView> filled, const InpaintingOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  Scheduler& scheduler = context.scheduler();
+  const Workers& workers = scheduler.workers();
+  validate_inpainting(scheduler, image, hole, filled, options);
+  require_room_for_analysis({&image, 1}, 2);
+  const Size size = filled[0].size;
+  const int rim = rim_of(size, options);
+  const Mask present = hole.pixels == nullptr ? Mask(Mask::Ones(size.height, size.width))
+                                              : Mask(1 - read_mask(workers, hole, size, "hole's mask"));
+  if (present.maxCoeff() == 0) throw InvalidArgument("the hole covers the whole picture; paint only the hole in white");
+  const Mask known = without_rim(present, rim);
+  InpaintingSummary summary{.filled = (known == 0).count()};
+
+  std::vector<Image> patches;
+  Box window;
+  const Material material(workers, {&image, 1}, {present}, filled, {.maps = options.maps});
+  if (summary.filled > 0) {
+    const TextureModel model = learn_surroundings(workers, material, known, image, options);
+    window = options.tile ? Box{{}, size} : window_around(known, model.recipe.levels());
+    Demands demands = demand_surroundings(model, known, window);
+    demands.phases = options.tile ? model.layout.closed_up(rim) : model.layout.seen_through(window);
+
+    std::vector<MutableImageView> views;
+    for (const MutableImageView& map : filled) views.push_back(patches.emplace_back(window.size, map.format).view());
+    const StripPlan whole(model.recipe, window.size);
+    MemoryPlan plan = Renderer::plan(scheduler, material.maps, views, window.size.height);
+    plan.device = whole.bytes(model);
+    plan.mirrored = model.bytes() + demands.bytes();
+    scheduler.begin_job(fmt::format("a hole in a {}x{} picture", size.width, size.height), plan);
+
+    const auto device_start = scheduler.mark();
+    const DeviceModel device_model(scheduler, model);
+    const DeviceDemands device_demands(scheduler, demands);
+    SynthesisJob job{scheduler, device_model, whole.work(model.recipe)};
+    Synthesiser synthesiser(job, device_demands, window.size, whole.whole);
+    synthesiser.start();
+    synthesiser.run();
+    Renderer renderer(scheduler, material.maps, nullptr, views);
+    renderer.render(synthesiser.labels(), {0, window.size.height});
+    summary.device_elapsed = renderer.device_end().since(*device_start);
+    summary.levels = model.recipe.levels();
+    summary.rows = model.layout.rhythms();
+  }
+  for (std::size_t map = 0; map < filled.size(); ++map) {
+    if (filled[map].pixels != image.maps[map].pixels)
+      std::memcpy(filled[map].pixels, image.maps[map].pixels, filled[map].bytes());
+    if (patches.empty()) continue;
+    blend_into(workers, filled[map], known, patches[map].view(), window,
+               {.levels_out = material.maps[map].normals.unit == 0, .tiles = options.tile});
+  }
+  summary.elapsed = std::chrono::steady_clock::now() - start;
+  return summary;
+}
+
+}  // namespace julesz

@@ -1,0 +1,209 @@
+#include "texture/waves.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <unsupported/Eigen/FFT>
+
+#include "kernels/common/portable.hpp"
+
+namespace julesz {
+namespace {
+
+// Below this many turns over the picture, rows cannot be told from a few large features.
+constexpr double kFewestTurns = 2.7;
+constexpr double kLeastPeakShare = 0.002;
+constexpr double kLeastWaveShare = 0.02;
+// A peak's power over the mean around it. Noise passes the first once in 10^7 bins.
+constexpr double kLeastSharpness = 18;
+constexpr double kSharpnessAlone = 200;
+constexpr std::size_t kMostPeaks = 24;
+
+using Spectrum = Eigen::Array<std::complex<float>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// Its frequency counts turns over the whole picture.
+struct Peak : Wave {
+  double sharpness = 0;
+};
+
+Eigen::ArrayXf hann_window(Eigen::Index length) {
+  Eigen::ArrayXf window(length);
+  for (int i = 0; i < length; ++i) {
+    window[i] = static_cast<float>(std::pow(std::sin(std::numbers::pi * (i + 0.5) / static_cast<double>(length)), 2));
+  }
+  return window;
+}
+
+Spectrum transform_rows_and_transpose(const Workers& workers, const Spectrum& values) {
+  constexpr int kRowsPerTask = 64;
+  Spectrum transformed(values.rows(), values.cols());
+  workers.for_each_range(values.rows(), kRowsPerTask, [&](int begin, int end) {
+    Eigen::FFT<float> fft;
+    for (int y = begin; y < end; ++y) fft.fwd(&transformed(y, 0), &values(y, 0), values.cols());
+  });
+  return transformed.transpose();
+}
+
+/// For each feature, shares of its variance. The two travel as the parts of one complex picture.
+std::array<Plane, 2> power_spectra(const Workers& workers, const Features& features) {
+  const auto [width, height] = size_of(features.weights);
+  const Plane window = hann_window(height).matrix() * hann_window(width).matrix().transpose();
+  Spectrum both(height, width);
+  both.real() = features.planes[0] * window;
+  both.imag() = features.planes[1] * window;
+  both = transform_rows_and_transpose(workers, transform_rows_and_transpose(workers, both));
+  std::array<Plane, 2> powers{Plane(height, width), Plane(height, width)};
+  for (int y = 0; y < height; ++y) {
+    for (int x = 0; x < width; ++x) {
+      const std::complex<float> opposite = std::conj(both(y == 0 ? 0 : height - y, x == 0 ? 0 : width - x));
+      const std::complex<float> parts[2] = {both(y, x) + opposite, both(y, x) - opposite};
+      for (int i = 0; i < 2; ++i)
+        powers[i](y, x) = parts[i].real() * parts[i].real() + parts[i].imag() * parts[i].imag();
+    }
+  }
+  for (Plane& power : powers) power = power / std::max(power.sum(), 1e-20F) + 1e-20F;
+  return powers;
+}
+
+template <int kRadius>
+auto around(const Plane& power, int x, int y) {
+  Eigen::Array<float, 2 * kRadius + 1, 2 * kRadius + 1> square;
+  const auto [width, height] = size_of(power);
+  for (int row = 0; row < square.rows(); ++row) {
+    for (int column = 0; column < square.cols(); ++column) {
+      square(row, column) = power(wrapped(y + row - kRadius, height), wrapped(x + column - kRadius, width));
+    }
+  }
+  return square;
+}
+
+/// Exact for one wave under a Hann window.
+double offset_of_peak(const Eigen::Array3f& powers) {
+  const Eigen::Array3d heights = powers.cast<double>().sqrt();
+  return 2 * (heights[2] - heights[0]) / (heights[0] + 2 * heights[1] + heights[2]);
+}
+
+void collect_peaks(const Plane& power, int feature, std::vector<Peak>& peaks) {
+  const auto [width, height] = size_of(power);
+  for (int y = 0; y < height / 2; ++y) {
+    for (int x = y == 0 ? 1 : 1 - width / 2; x < width / 2; ++x) {
+      // A wave has two peaks, and the window leaves a quarter to a half of each in its highest bin.
+      const float top = power(y, wrapped(x, width));
+      if (top < kLeastPeakShare / 8 || std::hypot(x, y) < kFewestTurns) continue;
+      const Eigen::Array33f near = around<1>(power, x, y);
+      if (near.maxCoeff() > top || 2 * near.sum() < kLeastPeakShare) continue;
+      auto far = around<6>(power, x, y);
+      float* const median = far.data() + far.size() / 2;
+      std::nth_element(far.data(), median, far.data() + far.size());
+      const double sharpness = top * std::numbers::ln2 / *median;
+      if (sharpness < kLeastSharpness) continue;
+      const Eigen::Vector2d turns(x + offset_of_peak(near.row(1)), y + offset_of_peak(near.col(1)));
+      peaks.push_back({{turns, feature, 2 * near.sum()}, sharpness});
+    }
+  }
+}
+
+/// Strongest first. A peak of both features counts once.
+std::vector<Peak> find_peaks(const Workers& workers, const Features& features) {
+  std::vector<Peak> all;
+  for (int feature = 0; const Plane& power : power_spectra(workers, features)) collect_peaks(power, feature++, all);
+  std::ranges::stable_sort(all, std::greater{}, &Peak::share);
+  std::vector<Peak> peaks;
+  for (const Peak& peak : all) {
+    const auto is_same = [&](const Peak& other) {
+      return std::min((other.frequency - peak.frequency).norm(), (other.frequency + peak.frequency).norm()) < 1.5;
+    };
+    if (peaks.size() < kMostPeaks && std::ranges::none_of(peaks, is_same)) peaks.push_back(peak);
+  }
+  return peaks;
+}
+
+/// How well the whole-number sums of some peaks account for the others.
+struct Basis {
+  std::vector<Peak> waves;
+  int further_peaks = 0;  ///< That need the last wave.
+  double share = 0;
+
+  Basis() = default;
+  Basis(std::vector<Peak> generators, const std::vector<Peak>& peaks) : waves(std::move(generators)) {
+    // A second column at right angles makes the matrix square for rows too.
+    const Eigen::Vector2d first = waves[0].frequency;
+    Eigen::Matrix2d matrix;
+    matrix << first, waves.size() == 2 ? waves[1].frequency : Eigen::Vector2d(-first.y(), first.x());
+    constexpr double kLeastCellArea = 7;
+    if (std::abs(matrix.determinant()) < kLeastCellArea) return;
+    further_peaks = -1;
+    for (const Peak& peak : peaks) {
+      Eigen::Vector2d orders = (matrix.inverse() * peak.frequency).array().round();
+      if (waves.size() == 1) orders[1] = 0;
+      const double tolerance = std::min(0.3 + 0.1 * orders.cwiseAbs().sum(), 0.9);
+      if ((matrix * orders - peak.frequency).norm() > tolerance) continue;
+      share += peak.share;
+      if (orders[std::ssize(waves) - 1] != 0) ++further_peaks;
+    }
+  }
+
+  /// One peak alone may be a few ridges that happen to be evenly spaced.
+  [[nodiscard]] bool is_convincing() const {
+    const Peak& last = waves.back();
+    return share > 0 && last.share >= kLeastWaveShare &&
+           (further_peaks >= std::ssize(waves) || last.sharpness >= kSharpnessAlone);
+  }
+};
+
+}  // namespace
+
+Features::Features(const Plane& brightness, const Plane& present) {
+  const Eigen::Index rows = brightness.rows() - 2;
+  const Eigen::Index columns = brightness.cols() - 2;
+  const auto beside = [&](const Plane& plane, int x, int y) { return plane.block(1 + y, 1 + x, rows, columns); };
+  const auto neighbours = [&](const Plane& plane) {
+    return beside(plane, -1, 0) + beside(plane, 1, 0) + beside(plane, 0, -1) + beside(plane, 0, 1);
+  };
+  weights = Plane::Zero(brightness.rows(), brightness.cols());
+  planes = {brightness, weights};
+  weights.block(1, 1, rows, columns) = (neighbours(present) + beside(present, 0, 0) - 4).max(0);
+  // The root keeps a few strong edges from drowning the rest.
+  planes[1].block(1, 1, rows, columns) =
+      (neighbours(brightness) - 4 * beside(brightness, 0, 0)).unaryExpr([](float step) {
+        return std::sqrt(std::abs(step));
+      });
+  const float count = std::max(weights.sum(), 1.0F);
+  for (Plane& plane : planes) {
+    plane = (plane - (plane * weights).sum() / count) * weights;
+    plane /= std::sqrt(plane.square().sum() / count + 1);
+  }
+}
+
+int quick_length(int length) {
+  for (;; --length) {
+    int rest = length;
+    for (const int factor : {2, 3, 5}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return length;
+  }
+}
+
+std::vector<Wave> find_waves(const Workers& workers, const Features& features) {
+  const std::vector<Peak> peaks = find_peaks(workers, features);
+  Basis best;
+  const auto consider = [&](std::vector<Peak> generators) {
+    Basis basis(std::move(generators), peaks);
+    if (basis.is_convincing() && basis.share > best.share) best = std::move(basis);
+  };
+  for (const Peak& peak : peaks) consider({peak});
+  for (auto first = peaks.begin(); first != peaks.end(); ++first) {
+    for (auto second = first + 1; second != peaks.end(); ++second) consider({*first, *second});
+  }
+  if (getenv("DBG"))
+    for (auto& p : peaks)
+      printf("peak %.2f %.2f f%d %.3f x%.0f\n", p.frequency.x(), p.frequency.y(), p.feature, p.share, p.sharpness);
+  std::vector<Wave> waves(best.waves.begin(), best.waves.end());
+  const Size size = size_of(features.weights);
+  for (Wave& wave : waves) wave.frequency.array() /= Eigen::Array2d(size.width, size.height);
+  return waves;
+}
+
+}  // namespace julesz
