@@ -1,7 +1,7 @@
 #pragma once
 
-// All but `check_replaceable` and `write_file` are in the library julesz::io, apart from the engine, because the codecs
-// load many libraries. The codecs may print warnings of their own on stderr.
+// All but `check_replaceable`, `write_file` and `write_together` are in the library julesz::io, apart from the engine,
+// because the codecs load many libraries. The codecs may print warnings of their own on stderr.
 
 #include <atomic>
 #include <cstdint>
@@ -33,6 +33,16 @@ void check_replaceable(const std::filesystem::path& path);
 /// Throws InvalidArgument for a bad path, Error if a write fails, or Cancelled once `cancel` is true.
 void write_file(const std::filesystem::path& path, std::span<const std::uint8_t> bytes,
                 const std::atomic<bool>* cancel = nullptr);
+
+struct FileParts {
+  std::filesystem::path path;
+  std::vector<std::span<const std::byte>> parts;
+};
+
+/// Replaces all of `files` and removes `stale`, or changes nothing. Even if the process is killed, no new file appears
+/// beside an old one, and the first file is the last to go and the first to come.
+void write_together(std::span<const FileParts> files, std::span<const std::filesystem::path> stale,
+                    const std::atomic<bool>* cancel = nullptr);
 
 inline void write_image(const std::filesystem::path& path, const ImageView& image) {
   write_file(path, encode_image(path, image));

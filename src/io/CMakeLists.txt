@@ -25,6 +25,7 @@ add_library(julesz_io STATIC
   encode_image.cpp
   exr.cpp
   jpeg_and_netpbm.cpp
+  gap_plot.cpp
   lattice_picture.cpp
   lattice_plot.cpp
   lattice_series.cpp
