@@ -8,18 +8,27 @@ set(commands
   commands/cluster/options.cpp
   commands/cluster/report.cpp
   commands/devices.cpp
+  commands/inpaint.cpp
   commands/lattice.cpp
   commands/lattice/checkpoints.cpp
   commands/lattice/options.cpp
   commands/lattice/report.cpp
+  commands/remap.cpp
   commands/solve.cpp
   commands/solve/files.cpp
   commands/solve/options.cpp
   commands/solve/report.cpp
   commands/stereo.cpp
-  commands/synth.cpp)
+  commands/synth.cpp
+  commands/texture/inputs.cpp
+  commands/texture/jobs.cpp
+  commands/texture/options.cpp
+  commands/texture/outputs.cpp
+  commands/texture/preview.cpp
+  commands/texture/report.cpp)
 
-add_executable(julesz_command main.cpp arguments.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})
+add_executable(julesz_command
+  main.cpp arguments.cpp command.cpp interruption.cpp invocation.cpp terminal.cpp ${commands})
 set_target_properties(julesz_command PROPERTIES OUTPUT_NAME julesz)
 # Parsing and printing take no time to run, and much to optimise.
 target_compile_options(julesz_command PRIVATE -O1)

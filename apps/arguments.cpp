@@ -23,6 +23,16 @@ std::optional<Number> parse_between(std::string_view text, Number smallest, Numb
 
 }  // namespace
 
+std::vector<std::string> GivenLists::all(std::string_view option) const {
+  const auto entry = texts.find(option);
+  return entry == texts.end() ? std::vector<std::string>() : entry->second;
+}
+
+std::optional<std::string> GivenLists::one(std::string_view option) const {
+  const auto entry = texts.find(option);
+  return entry == texts.end() ? std::nullopt : std::optional(entry->second.back());
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (std::size_t start = 0; start <= text.size(); start += parts.back().size() + 1) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,15 @@ namespace julesz::app {
 
 /// The text of each option that was given, by its long name.
 using GivenOptions = std::map<std::string, std::string, std::less<>>;
+
+/// The same for a command whose options may take several texts.
+struct GivenLists {
+  std::map<std::string, std::vector<std::string>, std::less<>> texts;
+
+  [[nodiscard]] bool contains(std::string_view option) const { return texts.contains(option); }
+  [[nodiscard]] std::vector<std::string> all(std::string_view option) const;
+  [[nodiscard]] std::optional<std::string> one(std::string_view option) const;
+};
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -1,12 +1,17 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include <array>
 #include <functional>
 #include <map>
 #include <string_view>
 
 #include "apps/arguments.hpp"
 #include "apps/invocation.hpp"
+
+// Its header takes longer to compile than most subcommands do.
+namespace CLI {
+class App;
+}
 
 namespace julesz::app {
 
@@ -21,35 +26,31 @@ struct Command {
   Action (*define)(CLI::App&);
 };
 
-struct Help {
-  const char* group;
-  const char* names;
-  const char* value;  ///< Null for a flag.
-  const char* description;
+enum class Takes : std::uint8_t {
+  kOne,
+  kOneRequired,
+  kOneEachTime,   ///< It may be repeated.
+  kListRequired,  ///< For the last positional argument.
+  kListEachTime,  ///< It may be repeated, and an empty text parts each list from the next.
 };
 
-inline void add_from_table(CLI::App& parser, std::span<const Help> options) {
-  for (const Help& option : options) {
-    CLI::Option* const added = option.value != nullptr ? parser.add_option(option.names)->option_text(option.value)
-                                                       : parser.add_flag(option.names)->disable_flag_override();
-    added->description(option.description)->group(option.group);
-  }
-}
+struct Help {
+  const char* group;
+  const char* names;  ///< Without dashes for a positional argument.
+  const char* value;  ///< Null for a flag.
+  const char* description;
+  Takes takes = Takes::kOne;
+};
 
-inline GivenOptions given_options(const CLI::App& parser) {
-  GivenOptions given;
-  for (const CLI::Option* option : parser.get_options()) {
-    if (option->count() > 0) given[option->get_name()] = option->results().back();
-  }
-  return given;
-}
+void add_from_table(CLI::App& parser, std::span<const Help> options);
 
-/// For a subcommand that parses the text of its options itself.
-inline Action define_from_table(CLI::App& parser, std::span<const Help> options,
-                                Report (*run)(const GivenOptions&, const Invocation&)) {
-  add_from_table(parser, options);
-  return [&parser, run](const Invocation& invocation) { return run(given_options(parser), invocation); };
-}
+GivenOptions given_options(const CLI::App& parser);
+
+/// For a subcommand that parses the text of its options itself, and so need not include CLI11.
+Action define_from_table(CLI::App& parser, std::span<const Help> options,
+                         Report (*run)(const GivenOptions&, const Invocation&));
+Action define_from_table(CLI::App& parser, std::span<const Help> options,
+                         Report (*run)(const GivenLists&, const Invocation&));
 
 /// Every subcommand, by name.
 inline std::map<std::string_view, Command>& commands() {

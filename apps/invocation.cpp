@@ -11,9 +11,8 @@
 #include "julesz/image_io.hpp"
 
 namespace julesz::app {
-namespace {
 
-/// `weakly_canonical` alone would not follow a link to a file that is yet to be made.
+// `weakly_canonical` alone would not follow a link to a file that is yet to be made.
 std::filesystem::path destination(std::filesystem::path path) {
   namespace fs = std::filesystem;
   std::error_code error;
@@ -23,8 +22,6 @@ std::filesystem::path destination(std::filesystem::path path) {
   const fs::path canonical = fs::weakly_canonical(fs::absolute(path, error), error);
   return error ? path : canonical;
 }
-
-}  // namespace
 
 Context Invocation::open_context(bool cancellable) const {
   ContextOptions options = context;

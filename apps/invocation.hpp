@@ -38,6 +38,9 @@ struct Invocation {
 Image load_image(const std::filesystem::path& path);
 void save_image(const std::filesystem::path& path, const ImageView& image);
 
+/// The one name of the file that `path` leads to, which need not exist yet.
+std::filesystem::path destination(std::filesystem::path path);
+
 /// Whether two paths lead to one file, which need not exist yet.
 bool same_file(const std::filesystem::path& first, const std::filesystem::path& second);
 

@@ -2,6 +2,8 @@
 
 #include <iostream>
 
+#include <CLI/CLI.hpp>
+
 #include "apps/command.hpp"
 #include "apps/commands/cluster/options.hpp"
 #include "apps/commands/cluster/report.hpp"

@@ -16,6 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kOptions = std::to_array<Help>({
+    {"Model", "MODEL", " ", "A .uai file, or a folder with unary.npy, pairwise.npy and any weights",
+     Takes::kOneRequired},
     {"Model", "--evidence", "FILE", "Observed variables of a .uai model"},
     {"Solving", "--method", "LIST",
      "auto (default), icm, anneal, gibbs, mean-field, bp, gbp, trws,\nexpansion, swap, cut or exact; several with "
@@ -129,13 +131,7 @@ Report run(const GivenOptions& given, const Invocation& invocation) {
   return solve_graph(given, solves, invocation);
 }
 
-Action define(CLI::App& parser) {
-  parser.add_option("MODEL")
-      ->description("A .uai file, or a folder with unary.npy, pairwise.npy and any weights")
-      ->required()
-      ->option_text(" ");
-  return define_from_table(parser, kOptions, run);
-}
+Action define(CLI::App& parser) { return define_from_table(parser, kOptions, run); }
 
 const Registration kSolve({.name = "solve",
                            .description = "Find the best labels or the marginals of a Markov random field",

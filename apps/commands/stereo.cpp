@@ -14,12 +14,15 @@ namespace julesz::app {
 namespace {
 
 constexpr auto kOptions = std::to_array<Help>({
+    {"Matching", "LEFT", " ", "The left picture of a rectified pair", Takes::kOneRequired},
+    {"Matching", "RIGHT", " ", "The right picture", Takes::kOneRequired},
     {"Matching", "--labels", "N", "How many disparities to try (default: 64)"},
     {"Matching", "--min-disparity", "D", "The least of them, which may be negative (default: 0)"},
     {"Matching", "--smoothness", "X", "Scales the cost of a change in disparity (default: 1)"},
     {"Matching", "--method", "NAME", "trws (default), bp, expansion, swap, anneal or icm"},
     {"Matching", "--iterations", "N", "For each view (default: 4); 0 leaves it to the method"},
-    {"Files", "-o,--output", "FILE", "The left view's disparities: .pfm, .npy or 16-bit .png (required)"},
+    {"Files", "-o,--output", "FILE", "The left view's disparities: .pfm, .npy or 16-bit .png (required)",
+     Takes::kOneRequired},
     {"Files", "--png-scale", "X", "Grey levels for each pixel of disparity in a .png (default: 256)"},
     {"Files", "--picture", "FILE", "The disparities in colour"},
     {"Files", "--occlusions", "FILE", "A mask that is white where a disparity was filled in"},
@@ -82,13 +85,7 @@ Report run(const GivenOptions& given, const Invocation& invocation) {
   return report;
 }
 
-Action define(CLI::App& parser) {
-  parser.add_option("LEFT")->description("The left picture of a rectified pair")->required()->option_text(" ");
-  parser.add_option("RIGHT")->description("The right picture")->required()->option_text(" ");
-  Action action = define_from_table(parser, kOptions, run);
-  parser.get_option("--output")->required();
-  return action;
-}
+Action define(CLI::App& parser) { return define_from_table(parser, kOptions, run); }
 
 const Registration kStereo({.name = "stereo",
                             .description = "Find the disparities of a rectified pair of pictures",
