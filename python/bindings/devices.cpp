@@ -55,10 +55,10 @@ void copy_array(Session& session, Address to, Address from, std::int64_t bytes) 
 }
 
 bool convert_strided(Session& session, Address from, const nb::tuple& from_number, const Axes& shape,
-                     const Axes& strides, Address to, const nb::tuple& to_number, double scale) {
+                     const Axes& strides, Address to, const nb::tuple& to_number) {
   const StridedArray array{at_address(from), number_type(from_number), shape, strides};
   const NumberType type = number_type(to_number);
-  return session.run([&](Context& context) { return convert_array(context, array, type, at_address(to), scale); });
+  return session.run([&](Context& context) { return convert_array(context, array, type, at_address(to)); });
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from . import _core
 from ._cuda import CudaArray
 from ._errors import DeviceError, Error, InvalidArgumentError, OutOfMemoryError
+from ._exemplars import Rhythm
 from ._graphs import Factor, FactorGraph, read_uai, to_factor_graph, write_uai
 from ._grids import FORBIDDEN, GridModel, potts_costs, truncated_linear_costs, truncated_quadratic_costs
 from ._inference import (
@@ -21,6 +22,7 @@ from ._inference import (
     solve_gaussian,
     stereo,
 )
+from ._inpainting import InpaintedMaterial, inpaint
 from ._kmeans import Assignment, KMeansResult, assign, find_nearest, kmeans
 from ._lattice import (
     BOND_DOWN,
@@ -33,11 +35,12 @@ from ._lattice import (
     label_components,
     lattice,
 )
+from ._metamers import LevelGap, measure_gaps
 from ._points import Normalisation, Patches, PatchShape, fit_whitening, read_points
 from ._projection import GaussianStep, PlaneProjection, ProjectionStep, project_gaussian, project_plane
 from ._pursuit import REFERENCE_LABEL, PursuitCluster, PursuitResult, Spectrum, cluster_spectra, pursue
 from ._sessions import Device, RunOptions, devices, instruction_sets, release_memory
-from ._synthesis import synthesize
+from ._synthesis import Material, StepGap, remap, synthesize, synthesize_material
 
 __version__ = _core.VERSION
 
@@ -60,10 +63,13 @@ __all__ = [
     "GaussianSolution",
     "GaussianStep",
     "GridModel",
+    "InpaintedMaterial",
     "InvalidArgumentError",
     "KMeansResult",
     "LatticeRun",
     "LatticeSummary",
+    "LevelGap",
+    "Material",
     "Normalisation",
     "OutOfMemoryError",
     "PatchShape",
@@ -72,10 +78,12 @@ __all__ = [
     "ProjectionStep",
     "PursuitCluster",
     "PursuitResult",
+    "Rhythm",
     "RunOptions",
     "Solution",
     "SolveSummary",
     "Spectrum",
+    "StepGap",
     "TracePoint",
     "assign",
     "cluster_spectra",
@@ -84,10 +92,12 @@ __all__ = [
     "energy_of",
     "find_nearest",
     "fit_whitening",
+    "inpaint",
     "instruction_sets",
     "kmeans",
     "label_components",
     "lattice",
+    "measure_gaps",
     "potts_costs",
     "project_gaussian",
     "project_plane",
@@ -95,10 +105,12 @@ __all__ = [
     "read_points",
     "read_uai",
     "release_memory",
+    "remap",
     "solve",
     "solve_gaussian",
     "stereo",
     "synthesize",
+    "synthesize_material",
     "to_factor_graph",
     "truncated_linear_costs",
     "truncated_quadratic_costs",

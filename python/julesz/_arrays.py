@@ -17,7 +17,8 @@ Array: TypeAlias = NDArray[Any] | Any
 Source: TypeAlias = NDArray[Any] | Borrowed
 Dense: TypeAlias = NDArray[Any] | CudaArray
 
-WHITE_16_BITS = 65535
+MOST_CHANNELS = 4
+_WHITE_16_BITS = 65535
 _VALUES_IN_A_SAMPLE = 1 << 14
 
 
@@ -114,28 +115,42 @@ def dense(job: Job, array: Source, dtype: DTypeLike, name: str) -> Dense:
     return converted(array, dtype, name)
 
 
-def as_image(values: NDArray[Any], name: str) -> NDArray[Any]:
-    """Pixels of 8 or 16 bits."""
-    if values.ndim not in (2, 3) or (values.ndim == 3 and not 1 <= values.shape[2] <= 4):
+def _require_pixels(values: NDArray[Any], name: str) -> None:
+    if values.ndim not in (2, 3) or (values.ndim == 3 and not 1 <= values.shape[2] <= MOST_CHANNELS):
         raise InvalidArgumentError(
             f"{name} must have the shape (height, width), or (height, width, channels) with 1 to 4 channels, "
             f"not {values.shape}; move the channels last if they come first"
         )
     if values.size == 0:
         raise InvalidArgumentError(f"{name} has no pixels")
+
+
+def as_image(values: NDArray[Any], name: str) -> NDArray[Any]:
+    """Pixels of 8 or 16 bits."""
+    _require_pixels(values, name)
     if values.dtype.kind == "b":
         return np.ascontiguousarray(values * np.uint8(255))
     if values.dtype.kind == "f":
         # Resizing and colour conversions overshoot by rounding.
-        low, high, slack = float(values.min()), float(values.max()), 0.4 / WHITE_16_BITS
+        low, high, slack = float(values.min()), float(values.max()), 0.4 / _WHITE_16_BITS
         if not (low >= -slack and high <= 1 + slack):
             raise InvalidArgumentError(
                 f"{name} runs from {low:g} to {high:g}, and floats must lie from 0 to 1; scale it, or give uint8"
             )
-        scaled = np.multiply(values, WHITE_16_BITS, dtype=np.float32)
+        scaled = np.multiply(values, _WHITE_16_BITS, dtype=np.float32)
         return np.ascontiguousarray(np.rint(scaled, out=scaled), np.uint16)
     is_deep = values.dtype.kind == "u" and values.dtype.itemsize == 2
     return converted(values, np.uint16 if is_deep else np.uint8, name)
+
+
+def as_picture(values: NDArray[Any], name: str) -> NDArray[Any]:
+    """As `as_image`, but floats become float32, of any range."""
+    if values.dtype.kind != "f":
+        return as_image(values, name)
+    _require_pixels(values, name)
+    # The engine refuses infinities where it reads them, and a hole may hold anything.
+    with np.errstate(all="ignore"):
+        return np.require(values, np.float32, ["C", "A"])
 
 
 def height_and_width(shape: int | tuple[int, int]) -> tuple[int, int]:

@@ -9,6 +9,7 @@ _Fields: TypeAlias = dict[str, Any]
 _Values: TypeAlias = NDArray[Any]
 _Axes: TypeAlias = tuple[int, ...]
 _Number: TypeAlias = tuple[int, int]
+_Exemplar: TypeAlias = tuple[list[_Values], _Values | None, _Values | None]
 
 VERSION: str
 BOND_DOWN: int
@@ -20,9 +21,12 @@ USUAL_SWEEPS: int
 
 # The defaults of the engine's options.
 CONTEXT: _Fields
+GAPS: _Fields
 GAUSSIAN: _Fields
+INPAINTING: _Fields
 KMEANS: _Fields
 LATTICE: _Fields
+MAP: _Fields
 NORMALISATION: _Fields
 PATCH: _Fields
 PROJECTION: _Fields
@@ -44,7 +48,7 @@ class Session:
     def allocate(self, size: int, /) -> tuple[object, int]: ...
     def copy(self, to: int, source: int, size: int, /) -> None: ...
     def convert(
-        self, source: int, number: _Number, shape: _Axes, strides: _Axes, to: int, to_number: _Number, scale: float, /
+        self, source: int, number: _Number, shape: _Axes, strides: _Axes, to: int, to_number: _Number, /
     ) -> bool: ...
 
 @final
@@ -56,7 +60,23 @@ def current_gpu() -> int | None: ...
 def set_current_gpu(index: int, /) -> None: ...
 def import_capsule(capsule: object, /) -> _Fields: ...
 def export_array(owner: object, address: int, shape: _Axes, number: _Number, gpu: int, /) -> Any: ...
-def synthesize(session: Session, exemplar: _Values, texture: object, options: _Fields, /) -> None: ...
+def synthesize(
+    session: Session,
+    exemplars: list[_Exemplar],
+    maps: list[Any],
+    options: _Fields,
+    sources: _Values | None,
+    guide: _Values | None,
+) -> _Fields: ...
+def follow_sources(
+    session: Session, sources: _Values, maps: list[_Values], texture: object, options: _Fields, /
+) -> None: ...
+def inpaint(
+    session: Session, image: _Exemplar, filled: list[_Values], options: _Fields, hole: _Values | None
+) -> _Fields: ...
+def measure_gaps(
+    session: Session, exemplars: list[_Exemplar], texture: _Values, options: _Fields, /
+) -> list[tuple[int, float, float, float]]: ...
 def usual_burn_in(sweeps: int, /) -> int: ...
 def critical_beta(model: str, q: int, coupling: float, /) -> float: ...
 def advance(session: Session, options: _Fields, state: _Fields, start: _Values | None) -> _Fields: ...

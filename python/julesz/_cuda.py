@@ -144,15 +144,15 @@ class Borrowed:
         shape = (math.ceil(self.shape[0] / step), *self.shape[1:])
         return replace(self, shape=shape, strides=(self.strides[0] * step, *self.strides[1:]))
 
-    def dense(self, job: Job, dtype: DTypeLike, scale: float = 1) -> CudaArray | None:
+    def dense(self, job: Job, dtype: DTypeLike) -> CudaArray | None:
         """In C order, with a copy only if need be. None if a value does not fit `dtype`."""
         assert job.gpu is not None
         number = _number_of(dtype)
         steps = zip(self.shape, self.strides, _dense_strides(self.shape), strict=True)
-        if number == self.number and scale == 1 and all(side == 1 or stride == dense for side, stride, dense in steps):
+        if number == self.number and all(side == 1 or stride == dense for side, stride, dense in steps):
             return CudaArray(self.shape, np.dtype(dtype), job.gpu, self.address, self.owner)
         out = empty_on_gpu(job, self.shape, dtype)
-        fits = job.session.convert(self.address, self.number, self.shape, self.strides, out._address, number, scale)
+        fits = job.session.convert(self.address, self.number, self.shape, self.strides, out._address, number)
         return out if fits else None
 
     def download(self, job: Job) -> NDArray[Any]:

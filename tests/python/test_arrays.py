@@ -47,6 +47,13 @@ def test_images(exemplar, dtype, white, layout):
     assert_allclose(patch.reshape(4, 4, 3), exemplar[2:6, 5:9], atol=1e-3)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_float_pictures(exemplar, dtype, layout):
+    heights = exemplar.astype(dtype) - 1000
+    assert_array_equal(julesz.inpaint(layout(heights), layout(np.zeros((32, 32), dtype))), heights)
+
+
 def test_deep_and_binary_images(exemplar):
     deep = (exemplar.astype(np.uint16) * 256 + 7).astype(">u2")
     assert_allclose(julesz.read_points(julesz.Patches(deep, 32), [0])[0], deep.ravel() / 257, rtol=1e-6)
@@ -121,8 +128,10 @@ def test_an_integer_that_forbids_still_does_so_among_floats():
 
 GREY = np.zeros((16, 16), np.uint8)
 REFUSALS = [
-    (lambda: julesz.synthesize(GREY + 200.0, 8), ValueError, "floats must lie from 0 to 1"),
-    (lambda: julesz.synthesize(GREY + np.nan, 8), ValueError, "floats must lie from 0 to 1"),
+    (lambda: julesz.Patches(GREY + 200.0), ValueError, "floats must lie from 0 to 1"),
+    (lambda: julesz.stereo(GREY + np.nan, GREY), ValueError, "floats must lie from 0 to 1"),
+    (lambda: julesz.synthesize(GREY + np.nan, 8), ValueError, "nan in row 0, column 0"),
+    (lambda: julesz.synthesize(GREY + 1e300, 8), ValueError, "within 1e15"),
     (lambda: julesz.synthesize(np.full((16, 16), 300), 8), ValueError, "holds 300"),
     (lambda: julesz.synthesize(np.zeros((3, 16, 16)), 8), ValueError, "1 to 4 channels"),
     (lambda: julesz.synthesize(GREY[:0], 8), ValueError, "no pixels"),

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from conftest import GPUS
 from cuda_producer import BFLOAT, OnGpu, current_gpu, from_gpu
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 
 pytestmark = pytest.mark.gpu
 
@@ -93,7 +93,26 @@ def test_texture(exemplar, as_float):
     texture = julesz.synthesize(OnGpu(image), (9, 14))
     julesz.release_memory()
     gc.collect()
-    assert_allclose(from_gpu(texture), julesz.synthesize(image, (9, 14), device="cpu"), rtol=2e-7)
+    assert_array_equal(from_gpu(texture), julesz.synthesize(image, (9, 14), device="cpu"))
+
+
+def test_material_and_its_further_map(exemplar):
+    colour, height = exemplar[:16, :16], exemplar[:16, :16, 0] * -3.0
+    made = julesz.synthesize_material({"colour": colour, "height": OnGpu(height)}, (9, 14), sources=True)
+    expected = julesz.synthesize_material({"colour": colour, "height": height}, (9, 14), sources=True, device="cpu")
+    assert made.device == "cuda:0"
+    assert_array_equal(from_gpu(made.sources), expected.sources)
+    assert_array_equal(from_gpu(made.maps["colour"]), expected.maps["colour"])
+    assert_array_equal(from_gpu(made.maps["height"]), expected.maps["height"])
+    later = from_gpu(julesz.remap(made.sources, height))
+    assert_array_equal(later, julesz.remap(expected.sources, height, device="cpu"))
+
+
+def test_inpainting(exemplar):
+    image, hole = exemplar[:16, :24, 0] / 7, np.zeros((16, 24), bool)
+    hole[6:9, 18:21] = True
+    filled = from_gpu(julesz.inpaint(OnGpu(image), OnGpu(hole)))
+    assert_array_equal(filled, julesz.inpaint(image, hole, device="cpu"), strict=True)
 
 
 @pytest.mark.parametrize("method", ["trws", "exact", "expansion"])

@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import julesz
+import numpy as np
 import pytest
 from julesz import _core
+from PIL import Image
 
 DOCS = Path(__file__).parents[2] / "docs"
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", (DOCS / "python.md").read_text(), re.DOTALL | re.MULTILINE)
@@ -80,3 +82,11 @@ def test_devices():
     assert (cpu.id, cpu.problem, cpu.architecture) == ("cpu", "", julesz.instruction_sets()[0])
     usable = [gpu.id for gpu in gpus if not gpu.problem]
     assert julesz.kmeans([[0]], 1).device == [*usable, "cpu"][0]
+
+
+def test_the_command_writes_and_reads_openexr(exemplar, python, tmp_path):
+    Image.fromarray(exemplar[..., 0] * np.float32(-10)).save(tmp_path / "in.tif")
+    for source, texture in [("in.tif", "between.exr"), ("between.exr", "out.tif")]:
+        python("import _julesz_command; _julesz_command.main()", "synth", source, "-o", texture, "--size", 32)
+    with Image.open(tmp_path / "out.tif") as texture:
+        assert np.mean(texture) == pytest.approx(-1600, rel=0.1)
