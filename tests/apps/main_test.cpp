@@ -15,8 +15,12 @@ using ::testing::StartsWith;
 TEST(Command, PrintsItsVersion) { EXPECT_EQ(run({"--version"}).out, "julesz " + std::string(kVersion) + "\n"); }
 
 TEST(Command, HelpEndsWithAnExample) {
-  for (const Arguments& arguments :
-       {Arguments{"--help"}, {"devices", "--help"}, {"lattice", "--help"}, {"synth", "--help"}}) {
+  for (const Arguments& arguments : {Arguments{"--help"},
+                                     {"devices", "--help"},
+                                     {"lattice", "--help"},
+                                     {"synth", "--help"},
+                                     {"inpaint", "--help"},
+                                     {"remap", "--help"}}) {
     const Outcome outcome = run(arguments);
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, ContainsRegex("Example:[ \n]+julesz [^\n]+\n+$"));

@@ -47,6 +47,7 @@ TextureOutputs::TextureOutputs(const OutputFiles& files, Size size, std::span<co
 
 std::vector<MutableImageView> TextureOutputs::map_views() {
   std::vector<MutableImageView> views;
+  views.reserve(maps.size());
   for (Image& map : maps) views.push_back(map.view());
   return views;
 }
