@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(julesz VERSION ${version} DESCRIPTION "Statistical image models on CPU and CUDA" LANGUAGES CXX)
 
 option(JULESZ_CUDA "Build the CUDA kernels if nvcc is found" ON)
-option(JULESZ_IO "Build the image codecs and the julesz command, which need OpenCV" ON)
+option(JULESZ_IO "Build the image codecs and the julesz command, which need OpenCV, libpng, libtiff and OpenEXR" ON)
 option(JULESZ_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(JULESZ_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(JULESZ_INSTALL "Give cmake --install the programs and the C++ package" ${PROJECT_IS_TOP_LEVEL})

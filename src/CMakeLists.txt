@@ -29,8 +29,7 @@ add_library(julesz STATIC
   runtime/image.cpp
   runtime/instruction_sets.cpp
   runtime/scheduler.cpp
-  runtime/workers.cpp
-  texture/metamers.cpp)
+  runtime/workers.cpp)
 add_library(julesz::julesz ALIAS julesz)
 target_include_directories(julesz PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(julesz INTERFACE cxx_std_23)

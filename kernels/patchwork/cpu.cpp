@@ -136,6 +136,7 @@ void paste_rows_with(const PastePatches paste, int begin, int end) {
   // Rows are blended from the first cell on, where nothing wraps and each cell overwrites a short one's excess.
   const int pitch = (width + kStride) * kLanes;
   std::vector<std::int16_t> unrolled(kStride * pitch);
+  std::vector<std::int16_t> addends(paste.adds ? width * kLanes : 0);
   std::int16_t* rows[kStride];
   for (int y = 0; y < kStride; ++y) rows[y] = &unrolled[y * pitch];
 
@@ -145,8 +146,9 @@ void paste_rows_with(const PastePatches paste, int begin, int end) {
       blend_cell<kLanes, kStride>(paste, columns[column], down, rows, grid.across.start(column) * kLanes);
     }
     for (int y = 0; y < grid.down.extent(row); ++y) {
-      read_wrapped_row<kLanes>({rows[y], width, 1}, -grid.across.offset, 0, width,
-                               paste.canvas.at<kLanes>(0, grid.down.pixel(grid.down.start(row) + y)));
+      std::int16_t* HWY_RESTRICT out = paste.canvas.at<kLanes>(0, grid.down.pixel(grid.down.start(row) + y));
+      read_wrapped_row<kLanes>({rows[y], width, 1}, -grid.across.offset, 0, width, paste.adds ? addends.data() : out);
+      for (std::size_t i = 0; i < addends.size(); ++i) out[i] = added(out[i], addends[i]);
     }
   }
 }

@@ -92,9 +92,10 @@ __global__ void __launch_bounds__(kBlockThreads) paste_kernel(const PastePatches
 #pragma unroll
   for (int y = 0; y < kStride; ++y) {
     if (y >= grid.down.extent(row)) return;
-    Texel<kLanes> texel;
-    for (int lane = 0; lane < kLanes; ++lane) texel.values[lane] = static_cast<std::int16_t>(sums[y][lane]);
-    paste.canvas.texel<kLanes>(canvas_x, grid.down.pixel(grid.down.start(row) + y)) = texel;
+    Texel<kLanes>& out = paste.canvas.texel<kLanes>(canvas_x, grid.down.pixel(grid.down.start(row) + y));
+    Texel<kLanes> texel = paste.adds ? out : Texel<kLanes>{};
+    for (int lane = 0; lane < kLanes; ++lane) texel.values[lane] = added(texel.values[lane], sums[y][lane]);
+    out = texel;
   }
 }
 

@@ -58,6 +58,7 @@ struct PastePatches {
   LabelGrid patches;
   Canvas exemplar;  ///< Its values must stay 16 short of the limits, as room for rounding.
   Canvas canvas;
+  bool adds = false;  ///< Whether to add to the canvas instead.
 
   void run(const Workers& workers) const;
   void run(Stream stream) const;

@@ -81,6 +81,10 @@ JULESZ_RULE constexpr int paste_weight(Point pixel, Point back) {
   return feather(pixel.x + back.x * kStride) * feather(pixel.y + back.y * kStride) * kStride * kStride / 8;
 }
 
+JULESZ_RULE std::int16_t added(int value, int more) {
+  return static_cast<std::int16_t>(clamped(value + more, -kMaxValue, kMaxValue));
+}
+
 /// What the CPU's rounding fixed-point multiply computes.
 JULESZ_RULE int weighted(int value, int weight) { return (value * weight + (1 << 14)) >> 15; }
 

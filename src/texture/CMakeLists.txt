@@ -1,7 +1,9 @@
 target_sources(julesz PRIVATE
   allowed_corners.cpp
   atlas.cpp
+  bands.cpp
   colour_space.cpp
+  cues.cpp
   depth.cpp
   device_model.cpp
   filter_bank.cpp
@@ -14,6 +16,7 @@ target_sources(julesz PRIVATE
   marginal_matcher.cpp
   mask.cpp
   material.cpp
+  metamers.cpp
   normals.cpp
   plane.cpp
   pyramid.cpp

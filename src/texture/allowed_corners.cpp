@@ -1,6 +1,6 @@
 #include "texture/allowed_corners.hpp"
 
-#include <numeric>
+#include <algorithm>
 
 #include "texture/samples.hpp"
 
@@ -26,6 +26,32 @@ void find_nearest_in_row(const std::uint8_t* allowed, int width, int y, Label* n
   }
 }
 
+Box corners_of(const Tile& tile, int level) {
+  const Box box = tile.box.on_level(level);
+  return {box.corner, {box.size.width - kPatchSide + 1, box.size.height - kPatchSide + 1}};
+}
+
+/// A tile with few corners repeats them, so that every exemplar has an equal say.
+std::vector<Label> spread_over_tiles(const Atlas& atlas, const Mask& allowed, int level) {
+  constexpr std::int64_t kMostListed = 1 << 15;
+  std::vector<std::int64_t> counts;
+  for (const Tile& tile : atlas.tiles()) counts.push_back((corners_of(tile, level).of(allowed) != 0).count());
+  // An odd number does not fall in with the periods that textures often have.
+  const std::int64_t quota = std::min(std::ranges::max(counts), kMostListed / std::ssize(counts) | 1);
+  std::vector<Label> spread;
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    const Box box = corners_of(atlas.tiles()[index], level);
+    std::int64_t owed = 0;
+    for (int y = box.corner.y; counts[index] > 0 && y < box.corner.y + box.size.height; ++y) {
+      for (int x = box.corner.x; x < box.corner.x + box.size.width; ++x) {
+        for (owed += allowed(y, x) * quota; owed >= counts[index]; owed -= counts[index])
+          spread.push_back(Label::at(x, y));
+      }
+    }
+  }
+  return spread;
+}
+
 }  // namespace
 
 Mask find_whole_patches(const Workers& workers, const Atlas& atlas, const Mask& usable, int level) {
@@ -34,7 +60,7 @@ Mask find_whole_patches(const Workers& workers, const Atlas& atlas, const Mask& 
   Mask whole = Mask::Zero(size.height - kReach, size.width - kReach);
   for (const Tile& tile : atlas.tiles()) {
     const Box box = tile.box.on_level(level);
-    const Size corners{box.size.width - kReach, box.size.height - kReach};
+    const Size corners = corners_of(tile, level).size;
     for_each_row(workers, corners, [&](int y) {
       std::vector<std::uint8_t> columns(box.size.width, 1);
       for (int down = 0; usable.size() > 0 && down < kPatchSide; ++down) {
@@ -51,14 +77,11 @@ Mask find_whole_patches(const Workers& workers, const Atlas& atlas, const Mask& 
   return whole;
 }
 
-AllowedCorners::AllowedCorners(const Workers& workers, const Mask& allowed) : nearest(allowed.size()) {
+AllowedCorners::AllowedCorners(const Workers& workers, const Atlas& atlas, const Mask& allowed, int level)
+    : nearest(allowed.size()), spread(spread_over_tiles(atlas, allowed, level)) {
   const Size size{static_cast<int>(allowed.cols()), static_cast<int>(allowed.rows())};
   const auto row_of = [&](int y) { return &nearest[std::int64_t{y} * size.width]; };
-  std::vector<std::int64_t> totals(size.height);
-  for_each_row(workers, size, [&](int y) {
-    find_nearest_in_row(&allowed(y, 0), size.width, y, row_of(y));
-    totals[y] = std::count(&allowed(y, 0), &allowed(y, 0) + size.width, 1);
-  });
+  for_each_row(workers, size, [&](int y) { find_nearest_in_row(&allowed(y, 0), size.width, y, row_of(y)); });
 
   constexpr int kColumnsPerTask = 512;
   workers.for_each_range(size.width, kColumnsPerTask, [&](int begin, int end) {
@@ -72,14 +95,6 @@ AllowedCorners::AllowedCorners(const Workers& workers, const Mask& allowed) : ne
     for (int y = 1; y < size.height; ++y) take_from(y - 1, y);
     for (int y = size.height - 2; y >= 0; --y) take_from(y + 1, y);
   });
-
-  constexpr std::int64_t kMostListed = 1 << 15;
-  const std::int64_t step = (std::reduce(totals.begin(), totals.end()) / kMostListed) | 1;
-  for (std::int64_t corner = 0, left = 1; corner < allowed.size(); ++corner) {
-    if ((left -= allowed(corner)) > 0) continue;
-    spread.push_back(nearest[corner]);
-    left = step;
-  }
 }
 
 }  // namespace julesz

@@ -14,11 +14,11 @@ Mask find_whole_patches(const Workers& workers, const Atlas& atlas, const Mask& 
 /// Which patches of one level of an atlas may be used. Both lists are empty if all may.
 struct AllowedCorners {
   std::vector<Label> nearest;  ///< As in `Corners`.
-  std::vector<Label> spread;   ///< All of them, or some thousands that are spread evenly.
+  std::vector<Label> spread;   ///< At most some thousands, spread evenly, with as many from each tile that has any.
 
   AllowedCorners() = default;
   /// `allowed` marks at least one corner.
-  AllowedCorners(const Workers& workers, const Mask& allowed);
+  AllowedCorners(const Workers& workers, const Atlas& atlas, const Mask& allowed, int level);
 
   /// `listed` is `spread`, or a device's copy of it.
   [[nodiscard]] PatchSample sample(const Canvas& exemplar, const Label* listed, int limit, const Draws& draws) const {

@@ -4,7 +4,6 @@
 
 #include "julesz/errors.hpp"
 #include "texture/recipe.hpp"
-#include "texture/tune.hpp"
 
 namespace julesz {
 
@@ -46,17 +45,16 @@ int level_of_features(const Atlas& atlas, const Pyramid& pyramid) {
   // The first stage is the dearest for each pixel, so it needs a small canvas.
   constexpr int kLeastLevel = 3;
   const double octave = mean_octave(atlas.tiles()[0].box, pyramid);
-  if (getenv("DBG")) printf("octave %.2f\n", octave);
   const auto level = std::max(static_cast<int>(std::lround(octave + kLevelsAbove)), kLeastLevel);
-  // The deepest level is kept for those who want less novelty, unless it is the only coarse one.
-  return std::min(level, std::max(atlas.deepest() - 1, 1)) + static_cast<int>(tune("DEEPER", 0));
+  // The deepest level is kept for a sketch, unless it is the only coarse one.
+  return std::min(level, std::max(atlas.deepest() - 1, 1));
 }
 
 int level_of_hole(const Mask& known) {
   int level = 0;
   for (Mask coarse = halved(known); coarse.size() > 0 && coarse.minCoeff() == 0; coarse = halved(coarse)) ++level;
   // The last level that shows the hole has it a pixel or two across.
-  return std::max(level - static_cast<int>(tune("HOLE", 3)), static_cast<int>(tune("LEAST", 2)));
+  return std::max(level - 2, 2);
 }
 
 std::vector<AllowedCorners> allow_levels(const Workers& workers, const Atlas& atlas, const Mask& usable, int coarsest,
@@ -76,7 +74,7 @@ std::vector<AllowedCorners> allow_levels(const Workers& workers, const Atlas& at
             : (whole != 0).count();
     if (level > 0 && patches < kFewestPatches) break;
     if (patches == 0) throw InvalidArgument("there is nothing to sample: no square of 8x8 pixels is wholly usable");
-    levels.push_back(usable.size() == 0 ? AllowedCorners() : AllowedCorners(workers, whole));
+    levels.push_back(usable.size() == 0 ? AllowedCorners() : AllowedCorners(workers, atlas, whole, level));
   }
   return levels;
 }

@@ -29,7 +29,10 @@ DeviceModel::DeviceModel(Scheduler& scheduler, const TextureModel& host_model)
     levels_.push_back({share_values(scheduler, layer), scheduler.share(std::span(allowed.nearest)),
                        scheduler.share(std::span(allowed.spread))});
   }
+  for (const Layer& band : host.bands) bands_.push_back(share_values(scheduler, band));
 }
+
+Canvas DeviceModel::band(int level) const { return canvas_in(bands_[level], host.bands[level]); }
 
 Canvas DeviceModel::exemplar(int level) const { return canvas_in(levels_[level].values, host.pyramid[level]); }
 

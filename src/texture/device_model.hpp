@@ -44,6 +44,7 @@ class DeviceModel {
   const TextureModel& host;
 
   [[nodiscard]] Canvas exemplar(int level) const;
+  [[nodiscard]] Canvas band(int level) const;
   [[nodiscard]] Corners corners(int level) const;
   [[nodiscard]] PatchSample sample(int level, int limit, const StepDraws& random) const;
   [[nodiscard]] PhaseField phases() const { return host.layout.phases().field(drifts_.data()); }
@@ -56,6 +57,7 @@ class DeviceModel {
   };
 
   std::vector<Level> levels_;
+  std::vector<Buffer<std::int16_t>> bands_;
   Buffer<const Drift> drifts_;
 };
 

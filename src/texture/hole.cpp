@@ -37,6 +37,17 @@ Plane shore_of(const Mask& known) {
   return (known - inland).cast<float>();
 }
 
+/// A large difference is an edge that is out of place, and would spread as a smudge.
+Plane without_outliers(const Plane& differences, const Plane& shore) {
+  std::vector<float> sizes = {0};
+  for (Eigen::Index pixel = 0; pixel < shore.size(); ++pixel) {
+    if (shore(pixel) > 0) sizes.push_back(std::abs(differences(pixel)));
+  }
+  const auto median = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, median);
+  return differences.max(-2 * *median).min(2 * *median);
+}
+
 }  // namespace
 
 Box window_around(const Mask& known, int levels) {
@@ -95,8 +106,12 @@ void blend_into(const Workers& workers, const MutableImageView& picture, const M
   std::vector<Plane> channels(picture.format.channels);
   workers.for_each_range(std::ssize(channels), 1, [&](int channel, int /*end*/) {
     Plane& made = channels[channel] = read_box(patch, channel, seen_from(window.corner, box));
-    if (blending.levels_out && !getenv("NOBLEND"))
-      made += filled_in((shore > 0).select(read_box(picture, channel, box) - made, 0), anchors);
+    if (!blending.levels_out) return;
+    const Plane before = read_box(picture, channel, box);
+    // No pixel leaves the range of those around it.
+    const Plane both = (shore > 0).select(before, made);
+    made += filled_in(without_outliers((shore > 0).select(before - made, 0), shore), anchors);
+    made = made.max(both.minCoeff()).min(both.maxCoeff());
   });
   for_each_row(workers, box.size, [&](int y) {
     for (int x = 0; x < box.size.width; ++x) {

@@ -54,10 +54,9 @@ TextureModel learn_surroundings(const Workers& workers, const Material& material
   if (options.find_rows) model.layout = Layout(workers, atlas, model.pyramid);
   Mask usable = material.present;
   if (image.mask.pixels != nullptr) usable *= read_mask(workers, image.mask, atlas.size(), "mask");
-  // Two rims meet across the edge, and are then twice as thick as either.
-  model.allowed = allow_levels(workers, atlas, usable, level_of_hole(known) + (options.tile ? 1 : 0), atlas.size());
+  model.allowed = allow_levels(workers, atlas, usable, level_of_hole(known), atlas.size());
   model.recipe = make_inpainting_recipe(static_cast<int>(model.allowed.size()));
-  model.learn(workers);
+  model.learn(workers, atlas, measure_detail(workers, model.pyramid));
   return model;
 }
 

@@ -6,7 +6,6 @@
 #include <numbers>
 
 #include "kernels/phases/rule.hpp"
-#include "texture/tune.hpp"
 
 namespace julesz {
 namespace {
@@ -58,8 +57,8 @@ std::array<Plane, 2> demodulate(const Features& features, Point corner, const Wa
   }
   const Plane counts = block_sums(features.weights, cell);
   for (Plane& part : parts) {
-    part = weighted_blur(block_sums(part, cell) / counts.max(1), counts,
-                         tune("FOLLOW", kFollowedPeriods) / wave.frequency.norm() / cell);
+    part =
+        weighted_blur(block_sums(part, cell) / counts.max(1), counts, kFollowedPeriods / wave.frequency.norm() / cell);
   }
   return parts;
 }
@@ -103,20 +102,20 @@ bool Layout::follow_waves(const Workers& workers, const Atlas& atlas, const Laye
       // A wave of amplitude 2z has the variance 2z^2.
       constexpr double kLeastOfShare = 0.35;
       is_there[wave] = 2 * (real.square() + imaginary.square()).mean() >= kLeastOfShare * found[wave].share;
-      if (getenv("DBG"))
-        printf("wave %f %f: %f of %f\n", found[wave].frequency.x(), found[wave].frequency.y(),
-               2 * (real.square() + imaginary.square()).mean(), found[wave].share);
       for (int y = 0; y << cell_bits < tile.box.size.height; ++y) {
         Drift* row = &drifts[((tile.box.corner.y >> cell_bits) + y) * columns + (tile.box.corner.x >> cell_bits)];
         for (int x = 0; x << cell_bits < tile.box.size.width; ++x) {
           const Eigen::Index cell =
               std::min<Eigen::Index>(y, real.rows() - 1) * real.cols() + std::min<Eigen::Index>(x, real.cols() - 1);
-          row[x].phases[wave] = drift_of(phase_of(std::atan2(imaginary(cell), real(cell)) / (2 * std::numbers::pi)));
+          // Phase 0 will lie on the texture's edge. Half a turn from the roughest line, no joint is split there.
+          const double turns =
+              std::atan2(imaginary(cell), real(cell)) / (2 * std::numbers::pi) + found[wave].feature / 2.0;
+          row[x].phases[wave] = drift_of(phase_of(turns));
         }
       }
     });
     if (!is_there[0]) return false;
-    if (!is_there[1] || tune("ONE", 0) != 0) found.resize(1);
+    if (!is_there[1]) found.resize(1);
   }
   for (const Wave& wave : found) frequencies_.emplace_back(wave.frequency / (1 << level));
   phases_ = {plane_waves(frequencies_), std::move(drifts)};
@@ -134,14 +133,12 @@ std::vector<Rhythm> Layout::rhythms() const {
   return rows;
 }
 
-AlignLabels Layout::alignment(int level) const {
+AlignLabels Layout::alignment(int level, double slack) const {
   const Eigen::Vector2d first = frequencies_[0];
   Eigen::Matrix2d matrix;
   matrix << first, waves() == 2 ? frequencies_[1] : Eigen::Vector2d(-first.y(), first.x());
   const Eigen::Matrix2d periods = matrix.inverse() / (1 << level);
-  // Rows are not known any better, and each needless shift would blur a line across a patch.
-  const double kSlackShare = tune("SLACK", 1.0 / 40);
-  AlignLabels align{.slack = static_cast<float>(kSlackShare / first.norm() / (1 << level))};
+  AlignLabels align{.slack = static_cast<float>(slack / first.norm() / (1 << level))};
   for (int wave = 0; wave < waves(); ++wave) {
     for (int axis = 0; axis < 2; ++axis) align.periods[wave][axis] = static_cast<float>(periods(wave, axis));
   }

@@ -37,8 +37,8 @@ class Layout {
   [[nodiscard]] std::vector<Rhythm> rhythms() const;
   [[nodiscard]] const Phases& phases() const { return phases_; }
 
-  /// Without its labels and fields.
-  [[nodiscard]] AlignLabels alignment(int level) const;
+  /// Without its labels and fields. `slack` is a share of the first period.
+  [[nodiscard]] AlignLabels alignment(int level, double slack) const;
 
   /// Plane waves with a whole number of turns around a torus.
   [[nodiscard]] Phases fitted_to(Size torus) const;

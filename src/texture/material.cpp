@@ -43,6 +43,11 @@ void require_one_size(const ImageView& map, Size first, std::size_t index, const
                                     index + 1, role, map.size.width, map.size.height, first.width, first.height));
 }
 
+std::string name_of(std::span<const Exemplar> exemplars, std::size_t exemplar, std::size_t map) {
+  const std::string whose = exemplars.size() == 1 ? "picture" : fmt::format("picture numbered {}", exemplar + 1);
+  return exemplars[0].maps.size() == 1 ? whose : fmt::format("map numbered {} of the {}", map + 1, whose);
+}
+
 Atlas plan_atlas(std::span<const Exemplar> exemplars, std::span<const int> turns) {
   std::vector<Size> sizes;
   for (const Exemplar& exemplar : exemplars) sizes.push_back(exemplar.maps[0].size);
@@ -107,7 +112,7 @@ Material::Material(const Workers& workers, std::span<const Exemplar> exemplars, 
     std::vector<NormalStyle> styles;
     for (std::size_t exemplar = 0; exemplar < exemplars.size(); ++exemplar) {
       ImageView& picture = pictures.emplace_back(exemplars[exemplar].maps[index]);
-      require_finite(picture, counted[exemplar], "exemplar");
+      require_finite(picture, counted[exemplar], name_of(exemplars, exemplar, index).c_str());
       // The first exemplar settles the kind for all.
       const NormalStyle style = recognise_normals(picture, counted[exemplar], kind);
       kind = style.coding.unit != 0 ? MapKind::kNormals : MapKind::kPlain;

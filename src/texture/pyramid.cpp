@@ -44,11 +44,9 @@ Plane Layer::lane(int index, const Box& box) const {
 }
 
 void Layer::set_lane(int index, const Plane& plane) const {
-  // Pasting needs a little room for rounding.
-  constexpr int kLargest = kMaxValue - 16;
   for (Eigen::Index pixel = 0; pixel < plane.size(); ++pixel) {
     canvas.values[pixel * canvas.lanes() + index] =
-        static_cast<std::int16_t>(round_within(plane(pixel), -kLargest, kLargest));
+        static_cast<std::int16_t>(round_within(plane(pixel), -kLargestPasted, kLargestPasted));
   }
 }
 
@@ -82,45 +80,6 @@ Pyramid build_pyramid(const Workers& workers, Layer finest, int deepest) {
     pyramid.push_back(std::move(coarse));
   }
   return pyramid;
-}
-
-std::vector<Plane> measure_detail(const Workers& workers, const Pyramid& pyramid) {
-  std::vector<Plane> details(pyramid.size());
-  for (std::size_t level = 1; level < pyramid.size(); ++level) {
-    const Layer& fine = pyramid[level - 1];
-    const Layer& coarse = pyramid[level];
-    const std::ptrdiff_t lanes = fine.canvas.lanes();
-    details[level].resize(coarse.canvas.height, coarse.canvas.width);
-    for_each_row(workers, coarse.size(), [&](int y) {
-      for (int x = 0; x < coarse.canvas.width; ++x) {
-        const int mean = coarse.canvas.values[(std::int64_t{y} * coarse.canvas.width + x) * lanes];
-        float squares = 0;
-        int count = 0;
-        for (int i = 0; i < 4; ++i) {
-          const std::int64_t pixel = std::int64_t{2 * y + i / 2} * fine.canvas.width + 2 * x + i % 2;
-          if (fine.present.size() > 0 && fine.present(pixel) == 0) continue;
-          const auto between = static_cast<float>(fine.canvas.values[pixel * lanes] - mean);
-          const float within = level > 1 ? details[level - 1](pixel) : 0;
-          squares += between * between + within * within;
-          ++count;
-        }
-        details[level](y, x) = count < 2 ? 0 : std::sqrt(squares / static_cast<float>(count));
-      }
-    });
-  }
-  return details;
-}
-
-void append_lane(Layer& layer, const Plane& plane) {
-  if (layer.canvas.lanes() == 1) {
-    Layer wide(layer.size(), 2, std::move(layer.present));
-    std::fill_n(wide.values.data(), wide.values.size(), 0);
-    wide.set_lane(0, layer.lane(0, {{}, layer.size()}));
-    layer = std::move(wide);
-  } else {
-    ++layer.canvas.channels;
-  }
-  layer.set_lane(layer.canvas.channels - 1, plane);
 }
 
 }  // namespace julesz

@@ -9,6 +9,9 @@
 
 namespace julesz {
 
+/// Pasting needs a little room for rounding.
+inline constexpr int kLargestPasted = kMaxValue - 16;
+
 using Deviations = std::array<float, kMaxChannels>;
 
 /// A canvas in host memory, and which of its pixels count. The others are zero.
@@ -32,12 +35,5 @@ using Pyramid = std::vector<Layer>;
 
 /// Halves `finest` until the pyramid has the level `deepest`.
 Pyramid build_pyramid(const Workers& workers, Layer finest, int deepest);
-
-/// How much the first lane varies inside each pixel, on each level. Halving hides that, and so would make a thin line
-/// and a faint band, or a rough area and a smooth one, look alike. Level 0 has none.
-std::vector<Plane> measure_detail(const Workers& workers, const Pyramid& pyramid);
-
-/// Gives the layer one more channel.
-void append_lane(Layer& layer, const Plane& plane);
 
 }  // namespace julesz

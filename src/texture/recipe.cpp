@@ -5,7 +5,6 @@
 
 #include "julesz/errors.hpp"
 #include "runtime/require_range.hpp"
-#include "texture/tune.hpp"
 
 namespace julesz {
 namespace {
@@ -29,17 +28,9 @@ struct Stages {
 
 Stages stages_of(SynthesisPreset preset) {
   if (preset == SynthesisPreset::kFast) {
-    return {{tune_text("S0", repeated("MMT", 8)), 2, 2},
-            {"TMTMIMI", 4, 2},
-            {tune_text("S1", "IMIMI"), 4, 2},
-            {tune_text("S2", "II"), 4, static_cast<int>(tune("ST2", 4))},
-            {tune_text("S3", "IM"), 4, 4}};
+    return {{repeated("MMT", 8), 2, 2}, {"TMTMIMI", 4, 2}, {"IMIMI", 4, 2}, {"II", 4, 4}, {"IM", 4, 4}};
   }
-  return {{tune_text("S0", repeated("MMT", 16)), 2, 2},
-          {tune_text("S1", "TMTMTMTMIMI"), 2, 2},
-          {tune_text("S1", "IMIMIMI"), 2, 2},
-          {tune_text("S2", "IMIMI"), 4, 2},
-          {tune_text("S3", "IIMMMM"), 4, 4}};
+  return {{repeated("MMT", 16), 2, 2}, {"TMTMTMTMIMI", 2, 2}, {"IMIMIMI", 2, 2}, {"IMIMI", 4, 2}, {"IIMMMM", 4, 4}};
 }
 
 /// The first stage lays the texture out and the last adds its finest detail; those between come and go.
@@ -66,10 +57,7 @@ std::vector<Stage> usual_stages(SynthesisPreset preset, int novelty) {
 }
 
 Recipe sizes_of(SynthesisPreset preset) {
-  if (preset == SynthesisPreset::kFast)
-    return {.filters = 32,
-            .textons = static_cast<int>(tune("TEXTONS", 1024)),
-            .texton_dimensions = static_cast<int>(tune("DIMS", 16))};
+  if (preset == SynthesisPreset::kFast) return {.filters = 32, .textons = 1024, .texton_dimensions = 16};
   if (preset == SynthesisPreset::kBest) return {.filters = 64, .textons = 4096, .texton_dimensions = 32};
   Recipe recipe{.filters = 64, .textons = 1024, .texton_dimensions = 32};
   if (preset == SynthesisPreset::kMarginal) {
@@ -78,14 +66,6 @@ Recipe sizes_of(SynthesisPreset preset) {
     recipe.momentum = 0.5F;
   }
   return recipe;
-}
-
-/// Enlarging a canvas keeps its lanes, so detail can end only where a stage inherits, and pastes a new one.
-int finest_level_with_detail(const std::vector<Stage>& stages) {
-  for (std::size_t index = static_cast<std::size_t>(tune("DETAIL_STAGES", 2)); index < stages.size(); ++index) {
-    if (stages[index].steps.front() == static_cast<char>(Step::kInherit)) return stages[index].level + 1;
-  }
-  return Recipe::kNoDetail;
 }
 
 }  // namespace
@@ -98,12 +78,12 @@ float Stage::gain(int index) const {
   return std::min(1.0F, static_cast<float>(end - index) / (static_cast<float>(closing_run) / 4 + 0.5F));
 }
 
-int Stage::last_labelling() const { return static_cast<int>(steps.find_last_of("TILP")); }
+int Stage::last_labelling() const { return static_cast<int>(steps.find_last_of("TIBLP")); }
 
 int novelty_in_quarters(const SynthesisOptions& options) {
   const auto preset = static_cast<std::size_t>(options.preset);
   if (preset >= kSynthesisPresetNames.size()) throw InvalidArgument("unknown synthesis preset");
-  constexpr std::array kOwn = {1, 2, kFullNovelty, kFullNovelty};
+  constexpr std::array kOwn = {1, 1, kFullNovelty, kFullNovelty};
   if (!options.novelty) return kOwn[preset];
   require_range("the novelty", *options.novelty, 0, 1);
   if (options.preset == SynthesisPreset::kMarginal)
@@ -113,7 +93,17 @@ int novelty_in_quarters(const SynthesisOptions& options) {
 
 Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
   Recipe recipe = sizes_of(options.preset);
-  recipe.stages = fitted(usual_stages(options.preset, novelty_in_quarters(options)), needs.levels);
+  const int novelty = novelty_in_quarters(options);
+  const int levels = needs.levels - (needs.has_sketch ? 1 : 0);
+  std::vector<Stage> stages = usual_stages(options.preset, novelty);
+  // Further levels only sharpen what these made, so that joins are as soft beside the features as in a small exemplar.
+  while (novelty < kFullNovelty && std::ssize(stages) < levels) stages.push_back({"B", 0, 4});
+  recipe.stages = fitted(std::move(stages), levels);
+  if (needs.has_sketch) {
+    // The sketch costs a quarter of the first stage, which then needs that much less.
+    std::string& first = recipe.stages.insert(recipe.stages.begin(), {recipe.stages[0].steps, 2, 2, levels})[1].steps;
+    first.resize(first.size() * 3 / 4);
+  }
   recipe.follows_labels = needs.is_guided;
   for (Stage& stage : recipe.stages) {
     if (needs.is_guided && stage.steps.front() == static_cast<char>(Step::kMarginals)) stage.steps.insert(0, "T");
@@ -122,17 +112,17 @@ Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
     last.steps += static_cast<char>(Step::kLabel);
     last.label_stride = 4;
   }
-  recipe.finest_detail = finest_level_with_detail(recipe.stages);
   return recipe;
 }
 
 Recipe make_inpainting_recipe(int levels) {
-  return {.stages = fitted({{repeated("SSP", tune("N0", 8)) + repeated("SSPSSI", tune("N1", 12)), 0, 2},
-                            {"I" + repeated("SSPSSI", tune("N2", 4)), 0, 2},
-                            {"I" + repeated("SSI", tune("N3", 2)), 0, 2},
+  // The labels start anywhere, so they search for a while before any are pasted.
+  return {.stages = fitted({{repeated("SSP", 8) + repeated("SSPSSI", 12), 0, 2},
+                            {"I" + repeated("SSPSSI", 4), 0, 2},
+                            {"I" + repeated("SSI", 2), 0, 2},
                             {"ISIS", 0, 4}},
                            levels),
-          .finest_detail = 1};
+          .row_slack = 1.0 / 12};
 }
 
 Size texture_size_at(Size full, int level) {

@@ -13,6 +13,7 @@ enum class Step : char {
   kMarginals = 'M',  ///< Match the histograms of a fresh bank of filters.
   kTextons = 'T',    ///< Match the histogram of textons, and paste the winners.
   kInherit = 'I',    ///< Carry the last labels over, and paste them.
+  kBand = 'B',       ///< Enlarge the canvas, carry the labels over, and add what their patches gain on this level.
   kLabel = 'L',      ///< Find the textons, and leave the canvas as it is.
   kPropagate = 'P',  ///< Carry the last labels over, and leave the canvas as it is.
   kSearch = 'S',     ///< Try random rivals to the last labels, and leave the canvas as it is.
@@ -41,17 +42,17 @@ struct Recipe {
   float momentum = 0;
   int textons = 0;
   int texton_dimensions = 0;
-  int finest_detail = kNoDetail;  ///< From this level up, pixels carry their detail in a spare lane.
   /// Whether filters are matched to the patches that the labels name, and not to the whole exemplar.
   bool follows_labels = false;
-
-  static constexpr int kNoDetail = 99;
+  /// How much of a period a patch may be out of step with regular rows. Each needless shift would blur a line.
+  double row_slack = 1.0 / 40;
 
   [[nodiscard]] int levels() const { return stages.front().level + 1; }
 };
 
 struct RecipeNeeds {
   int levels = 1;
+  bool has_sketch = false;  ///< Whether the coarsest level only sketches the layout, for the next to settle.
   bool is_guided = false;
   bool ends_with_labels = false;
 };

@@ -52,13 +52,22 @@ TextureModel learn_model(const Workers& workers, const Material& material, const
                      .colours = colours.channels()};
   if (options.find_rows && options.preset != SynthesisPreset::kMarginal)
     model.layout = Layout(workers, atlas, model.pyramid);
-  const int coarsest = level_of_features(atlas, model.pyramid) + (novelty_in_quarters(options) == 0 ? 1 : 0);
+  const int novelty = novelty_in_quarters(options);
+  // One level more sketches the layout. With no novelty at all, the texture is copied from that sketch.
+  constexpr int kMostNoveltyWithSketch = 2;
+  const bool sketches = novelty <= kMostNoveltyWithSketch && guide == nullptr;
+  Cue lines;
+  if (sketches && model.layout.waves() == 0) lines = measure_lines(atlas, model.pyramid);
+  const int coarsest = !lines.empty() ? atlas.deepest() : level_of_features(atlas, model.pyramid) + (sketches ? 1 : 0);
   model.allowed = allow_levels(workers, atlas, material.present, coarsest, texture.maps[0].size);
-  model.recipe = make_recipe(options, {.levels = static_cast<int>(model.allowed.size()),
+  const auto levels = static_cast<int>(model.allowed.size());
+  if (levels <= coarsest) lines.clear();
+  model.recipe = make_recipe(options, {.levels = levels,
+                                       .has_sketch = sketches && levels > coarsest && novelty > 0,
                                        .is_guided = guide != nullptr,
                                        .ends_with_labels = texture.sources.pixels != nullptr ||
                                                            !Renderer::canvas_suffices(material.maps, colours)});
-  model.learn(workers);
+  model.learn(workers, atlas, lines);
   return model;
 }
 

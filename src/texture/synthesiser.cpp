@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "texture/filter_pursuit.hpp"
-#include "texture/tune.hpp"
 
 namespace julesz {
 namespace {
@@ -140,7 +139,7 @@ void Synthesiser::run_stage(int index) {
   for (StepDraws random{model_.host.seed, index}; random.step < std::ssize(stage.steps); ++random.step) {
     const auto step = static_cast<Step>(stage.steps[random.step]);
     // Inheriting changes the level by itself.
-    if (level_ != stage.level && step != Step::kInherit) upsample();
+    if (level_ != stage.level && step != Step::kInherit && step != Step::kBand) upsample();
     switch (step) {
       case Step::kMarginals:
         match_marginals(random);
@@ -151,7 +150,10 @@ void Synthesiser::run_stage(int index) {
         break;
       case Step::kInherit:
       case Step::kPropagate:
-        inherit_labels(random);
+        adopt(inherited_labels(random), stage.level);
+        break;
+      case Step::kBand:
+        add_band(random);
         break;
       case Step::kSearch:
         search_labels(random);
@@ -229,19 +231,26 @@ void Synthesiser::match_textons(const StepDraws& random) {
   adopt(patches.labels, level_);
 }
 
-void Synthesiser::inherit_labels(const StepDraws& random) {
+LabelGrid Synthesiser::inherited_labels(const StepDraws& random) {
   const int level = stage_of(random).level;
   const LabelGrid children = next_labels(random);
   scheduler_.enqueue(
       InheritLabels{labels_, children, level_ - level, model_.corners(level), canvas_, model_.exemplar(level_)});
-  adopt(children, level);
+  return children;
+}
+
+void Synthesiser::add_band(const StepDraws& random) {
+  // A label that moved to suit the rows would no longer match the coarser bands under it.
+  labels_ = inherited_labels(random);
+  upsample();
+  scheduler_.enqueue(PastePatches{labels_, model_.band(level_), canvas_, true});
 }
 
 void Synthesiser::search_labels(const StepDraws& random) {
   const Canvas exemplar = model_.exemplar(level_);
   const Point home = demands_.host.home;
   // The first stage looks everywhere, and the others only refine what it found.
-  const int kNearby = tune("NEARBY", 32);
+  constexpr int kNearby = 32;
   const LabelSearch search{random.stage == 0 ? std::max(exemplar.width, exemplar.height) : kNearby,
                            {home.x >> level_, home.y >> level_},
                            random.draws(Purpose::kLabelSearch)};
@@ -253,7 +262,7 @@ void Synthesiser::search_labels(const StepDraws& random) {
 void Synthesiser::adopt(const LabelGrid& labels, int level) {
   labels_ = labels;
   if (model_.host.layout.waves() == 0) return;
-  AlignLabels align = model_.host.layout.alignment(level);
+  AlignLabels align = model_.host.layout.alignment(level, recipe_.row_slack);
   align.patches = labels;
   align.wanted = wanted_phases(level);
   align.exemplar = model_.phases();

@@ -50,7 +50,8 @@ class Synthesiser {
   void upsample();
   void match_marginals(const StepDraws& random);
   void match_textons(const StepDraws& random);
-  void inherit_labels(const StepDraws& random);
+  LabelGrid inherited_labels(const StepDraws& random);
+  void add_band(const StepDraws& random);
   void search_labels(const StepDraws& random);
   void adopt(const LabelGrid& labels, int level);
   void paste(int level);

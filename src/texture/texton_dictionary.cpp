@@ -8,7 +8,6 @@
 #include "kernels/nearest/short_codes.hpp"
 #include "kernels/phases/rule.hpp"
 #include "kernels/responses/rule.hpp"
-#include "texture/tune.hpp"
 
 namespace julesz {
 namespace {
@@ -62,8 +61,8 @@ TextonDictionary learn_textons(const Canvas& exemplar, const PatchSample& sample
   dictionary.axes.assign(axes.data(), axes.data() + axes.size());
 
   const Eigen::MatrixXf responses = axes.transpose() * patches;
-  const float kPhaseShare = tune("PHASE", 1);
-  const float radius = phases.waves == 0 ? 0 : kPhaseShare * std::sqrt(responses.colwise().squaredNorm().mean());
+  // The phases count for as much as a usual patch does.
+  const float radius = phases.waves == 0 ? 0 : std::sqrt(responses.colwise().squaredNorm().mean());
   const float longest = std::sqrt(responses.colwise().squaredNorm().maxCoeff() +
                                   1.2F * radius * radius * static_cast<float>(phases.waves));
   dictionary.scale =

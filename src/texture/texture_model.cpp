@@ -4,13 +4,19 @@
 
 #include <functional>
 
-#include "texture/tune.hpp"
+#include "texture/bands.hpp"
 
 namespace julesz {
 
-void TextureModel::learn(const Workers& workers) {
+void TextureModel::learn(const Workers& workers, const Atlas& atlas, const Cue& cue) {
   pyramid.erase(pyramid.begin() + recipe.levels(), pyramid.end());
-  add_detail(workers);
+  const auto has_cue = [&](int level) { return !cue.empty() && cue[level].size() > 0; };
+  for (int level = 0; level < recipe.levels(); ++level) {
+    if (has_cue(level)) add_cue(pyramid[level], cue[level]);
+  }
+  for (auto stage = recipe.stages.rbegin(); stage->count(Step::kBand) > 0; ++stage) {
+    bands.push_back(band_of(workers, atlas, pyramid, stage->level));
+  }
   stages.resize(recipe.stages.size());
   std::vector<std::function<void()>> tasks;
   for (int index = 0; index < std::ssize(stages); ++index) {
@@ -27,7 +33,7 @@ void TextureModel::learn(const Workers& workers) {
             layout.phases().field(layout.phases().drifts.data()), stage.level);
       });
     }
-    model.filter_style = filter_style(stage.level);
+    model.filter_style = filter_style(stage.level, has_cue(stage.level));
     const int banks = recipe.candidate_filters == 0 ? stage.count(Step::kMarginals) : 0;
     model.banks = FilterBanks(banks, recipe.filters, exemplar.lanes());
     for (int bank = 0; bank < banks; ++bank) {
@@ -41,41 +47,30 @@ void TextureModel::learn(const Workers& workers) {
   workers.for_each_range(std::ssize(tasks), 1, [&](std::int64_t task, std::int64_t /*end*/) { tasks[task](); });
 }
 
-void TextureModel::add_detail(const Workers& workers) {
-  const float kDetailWeight = tune("DETAIL", 1);
-  if (recipe.finest_detail >= recipe.levels() || pyramid[0].canvas.channels == kMaxChannels || kDetailWeight == 0)
-    return;
-  const std::vector<Plane> details = measure_detail(workers, pyramid);
-  for (int level = recipe.finest_detail; level < recipe.levels(); ++level) {
-    const Plane weights = weights_of(pyramid[level].present, {{}, pyramid[level].size()});
-    const Plane& detail = details[level];
-    append_lane(pyramid[level], (detail - (detail * weights).sum() / weights.sum()) * weights * kDetailWeight);
-  }
-}
-
-FilterStyle TextureModel::filter_style(int level) const {
+FilterStyle TextureModel::filter_style(int level, bool has_cue) const {
   const int channels = pyramid[level].canvas.channels;
   FilterStyle style{channels, recipe.filter_side, pyramid[0].deviations()};
   // Filters leave a guide alone.
   std::fill(style.deviations.begin() + colours, style.deviations.end(), 0);
-  if (channels > pyramid[0].canvas.channels) style.deviations[channels - 1] = pyramid[level].deviations()[channels - 1];
+  if (has_cue) style.deviations[channels - 1] = pyramid[level].deviations()[channels - 1];
   return style;
 }
 
 std::int64_t TextureModel::bytes() const {
   auto total = static_cast<std::int64_t>(std::span(layout.phases().drifts).size_bytes());
   for (const Layer& layer : pyramid) total += std::ssize(layer.values) * std::int64_t{sizeof(std::int16_t)};
+  for (const Layer& layer : bands) total += std::ssize(layer.values) * std::int64_t{sizeof(std::int16_t)};
   for (const AllowedCorners& corners : allowed) total += std::ssize(corners.nearest) * std::int64_t{sizeof(Label)};
   return total;
 }
 
 void require_room_for_analysis(std::span<const Exemplar> exemplars, std::int64_t turns) {
-  // The pyramid and its detail; and with several tiles or a mask, the allowed corners and a copy of each map.
+  // The pyramid, its bands and its cue; and with several tiles or a mask, the allowed corners and a copy of each map.
   std::int64_t bytes = 0;
   for (const Exemplar& exemplar : exemplars) {
     const bool is_plain = exemplars.size() == 1 && turns == 1 && exemplar.mask.pixels == nullptr;
     const bool is_grey = exemplar.maps.size() == 1 && exemplar.maps[0].format.channels == 1;
-    bytes += exemplar.maps[0].size.area() * turns * ((is_grey ? 4 : 12) + (is_plain ? 0 : 10));
+    bytes += exemplar.maps[0].size.area() * turns * ((is_grey ? 7 : 24) + (is_plain ? 0 : 10));
     for (const ImageView& map : exemplar.maps) bytes += is_plain ? 0 : map.bytes() * turns;
   }
   // Asking the system would cost a small job more than its work.

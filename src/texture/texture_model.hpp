@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "texture/allowed_corners.hpp"
+#include "texture/cues.hpp"
 #include "texture/filter_bank.hpp"
 #include "texture/layout.hpp"
 #include "texture/marginal_matcher.hpp"
@@ -20,21 +21,22 @@ struct TextureModel {
   };
 
   std::uint64_t seed = 0;
-  Pyramid pyramid;  ///< Its lanes hold the colours, then any guide, and then any detail.
+  Pyramid pyramid;  ///< Its lanes hold the colours, then any guide, and then any cue.
   int colours = 0;
   Layout layout;
   std::vector<AllowedCorners> allowed;
   Recipe recipe;
   std::vector<StageModel> stages;
+  std::vector<Layer> bands;  ///< For the finest levels, if their stages add bands.
 
-  /// Once all else is set, cuts the pyramid to the recipe's levels, adds the detail and fills `stages`.
-  void learn(const Workers& workers);
+  /// Once all else is set, cuts the pyramid to the recipe's levels, adds the cue and fills `stages`.
+  /// Enlarging a canvas keeps its lanes, so the first stage below the cue must start by inheriting.
+  void learn(const Workers& workers, const Atlas& atlas, const Cue& cue = {});
 
   [[nodiscard]] std::int64_t bytes() const;
 
  private:
-  void add_detail(const Workers& workers);
-  [[nodiscard]] FilterStyle filter_style(int level) const;
+  [[nodiscard]] FilterStyle filter_style(int level, bool has_cue) const;
 };
 
 /// Throws OutOfMemory unless the host has room to analyse that many pixels of exemplars.

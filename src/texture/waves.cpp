@@ -18,6 +18,7 @@ constexpr double kLeastWaveShare = 0.02;
 // A peak's power over the mean around it. Noise passes the first once in 10^7 bins.
 constexpr double kLeastSharpness = 18;
 constexpr double kSharpnessAlone = 200;
+constexpr double kFinestRoughness = 0.23;
 constexpr std::size_t kMostPeaks = 24;
 
 using Spectrum = Eigen::Array<std::complex<float>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -84,6 +85,20 @@ double offset_of_peak(const Eigen::Array3f& powers) {
   return 2 * (heights[2] - heights[0]) / (heights[0] + 2 * heights[1] + heights[2]);
 }
 
+/// One straight edge makes a ridge of power through the origin. Rows make peaks, with troughs along that line.
+bool stands_out_of_ridge(const Plane& power, int x, int y) {
+  const auto [width, height] = size_of(power);
+  std::vector<float> along;
+  for (const int distance : {-6, -5, -4, -3, -2, 2, 3, 4, 5, 6}) {
+    const double scale = 1 + distance / std::hypot(x, y);
+    along.push_back(power(wrapped(static_cast<int>(std::lround(y * scale)), height),
+                          wrapped(static_cast<int>(std::lround(x * scale)), width)));
+  }
+  std::ranges::sort(along);
+  constexpr float kLeastOverTroughs = 25;
+  return power(y, wrapped(x, width)) > kLeastOverTroughs * along[2];
+}
+
 void collect_peaks(const Plane& power, int feature, std::vector<Peak>& peaks) {
   const auto [width, height] = size_of(power);
   for (int y = 0; y < height / 2; ++y) {
@@ -91,13 +106,15 @@ void collect_peaks(const Plane& power, int feature, std::vector<Peak>& peaks) {
       // A wave has two peaks, and the window leaves a quarter to a half of each in its highest bin.
       const float top = power(y, wrapped(x, width));
       if (top < kLeastPeakShare / 8 || std::hypot(x, y) < kFewestTurns) continue;
+      // Enlarging a picture leaves a fine grid in its roughness.
+      if (feature == 1 && std::hypot(1.0 * x / width, 1.0 * y / height) > kFinestRoughness) continue;
       const Eigen::Array33f near = around<1>(power, x, y);
       if (near.maxCoeff() > top || 2 * near.sum() < kLeastPeakShare) continue;
       auto far = around<6>(power, x, y);
       float* const median = far.data() + far.size() / 2;
       std::nth_element(far.data(), median, far.data() + far.size());
       const double sharpness = top * std::numbers::ln2 / *median;
-      if (sharpness < kLeastSharpness) continue;
+      if (sharpness < kLeastSharpness || !stands_out_of_ridge(power, x, y)) continue;
       const Eigen::Vector2d turns(x + offset_of_peak(near.row(1)), y + offset_of_peak(near.col(1)));
       peaks.push_back({{turns, feature, 2 * near.sum()}, sharpness});
     }
@@ -197,9 +214,6 @@ std::vector<Wave> find_waves(const Workers& workers, const Features& features) {
   for (auto first = peaks.begin(); first != peaks.end(); ++first) {
     for (auto second = first + 1; second != peaks.end(); ++second) consider({*first, *second});
   }
-  if (getenv("DBG"))
-    for (auto& p : peaks)
-      printf("peak %.2f %.2f f%d %.3f x%.0f\n", p.frequency.x(), p.frequency.y(), p.feature, p.share, p.sharpness);
   std::vector<Wave> waves(best.waves.begin(), best.waves.end());
   const Size size = size_of(features.weights);
   for (Wave& wave : waves) wave.frequency.array() /= Eigen::Array2d(size.width, size.height);
