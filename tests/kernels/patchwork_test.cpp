@@ -59,7 +59,7 @@ class PatchworkKernels : public DeviceTest {
       const DeviceCanvas source = exemplar.upload(context);
       const Point last{(exemplar.size.width << zoom) - 8, (exemplar.size.height << zoom) - 8};
       context.scheduler().enqueue(InheritLabels{
-          {parents, old_labels.data()}, {children, new_labels.data()}, zoom, last, present.canvas, source.canvas});
+          {parents, old_labels.data()}, {children, new_labels.data()}, zoom, {last}, present.canvas, source.canvas});
       return context.scheduler().download(new_labels);
     });
   }

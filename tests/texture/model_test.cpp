@@ -14,18 +14,32 @@ namespace {
 class TextureModelTest : public ::testing::Test {
  protected:
   const Workers& workers() { return context.scheduler().workers(); }
+
+  ColourSpace colours_of(const Picture<>& picture) {
+    const MaterialMap map{picture.view()};
+    return {workers(), {&map, 1}, {}};
+  }
+
+  Pyramid pyramid_of(const Picture<>& picture, int deepest) {
+    const MaterialMap map{picture.view()};
+    const ColourSpace colours = colours_of(picture);
+    Layer finest(picture.size, colours.channels());
+    colours.encode(workers(), {&map, 1}, {}, finest.canvas);
+    return build_pyramid(workers(), std::move(finest), deepest);
+  }
+
   Context context{{.device = "cpu"}};
 };
 
 TEST_F(TextureModelTest, ColoursComeBackFromTheCanvasExactly) {
   for (int channels = 1; channels <= 4; ++channels) {
     const Picture exemplar = spots({50, 41}, channels);
-    const ColourSpace colours(workers(), exemplar.view());
+    const ColourSpace colours = colours_of(exemplar);
     ASSERT_EQ(colours.channels(), channels);
-    const Pyramid pyramid(workers(), exemplar.view(), colours, 1);
+    const Pyramid pyramid = pyramid_of(exemplar, 0);
     Picture decoded{exemplar.size, channels};
     context.scheduler().enqueue(
-        WritePixels{pyramid.level(0), colours.decoder(8), decoded.view().format, decoded.samples.data()});
+        WritePixels{pyramid[0].canvas, colours.decoder(0), decoded.view().format, decoded.samples.data()});
     EXPECT_TRUE(decoded == exemplar) << channels << " channels";
   }
 }
@@ -34,15 +48,15 @@ TEST_F(TextureModelTest, ConstantAndRepeatedChannelsAddNoAxes) {
   const Picture grey = spots({40, 40}, 1);
   const auto as_rgba =
       painted(grey.size, 4, [&](int x, int y, int channel) { return channel == 3 ? 255 : grey.at(x, y); });
-  EXPECT_EQ(ColourSpace(workers(), as_rgba.view()).channels(), 1);
+  EXPECT_EQ(colours_of(as_rgba).channels(), 1);
 }
 
 TEST_F(TextureModelTest, ALevelIsTheMeanOfFourPixels) {
   const Picture exemplar = spots({37, 34}, 3);
-  const Pyramid pyramid(workers(), exemplar.view(), ColourSpace(workers(), exemplar.view()), 2);
-  ASSERT_EQ(pyramid.level(1).width, 18);
-  const auto fine = [&](int x, int y) { return pyramid.level(0).at<4>(x, y)[1]; };
-  EXPECT_NEAR(pyramid.level(1).at<4>(17, 16)[1], (fine(34, 32) + fine(35, 32) + fine(34, 33) + fine(35, 33)) / 4.0,
+  const Pyramid pyramid = pyramid_of(exemplar, 1);
+  ASSERT_EQ(pyramid[1].canvas.width, 18);
+  const auto fine = [&](int x, int y) { return pyramid[0].canvas.at<4>(x, y)[1]; };
+  EXPECT_NEAR(pyramid[1].canvas.at<4>(17, 16)[1], (fine(34, 32) + fine(35, 32) + fine(34, 33) + fine(35, 33)) / 4.0,
               0.5);
 }
 
@@ -88,8 +102,9 @@ TEST_F(TextureModelTest, TextonCodesKeepThePatchesDistances) {
   // Patches of two crossed waves span four dimensions, so sixteen axes lose nothing.
   const auto exemplar =
       painted({30, 30}, 1, [](int x, int y, int) { return 128 + 60 * (std::sin(0.7 * x) + std::sin(0.4 * y)); });
-  const Pyramid pyramid(workers(), exemplar.view(), ColourSpace(workers(), exemplar.view()), 1);
-  const TextonDictionary textons = learn_textons(pyramid.level(0), 1024, 16, {});
+  const Pyramid pyramid = pyramid_of(exemplar, 0);
+  const TextonDictionary textons =
+      learn_textons(pyramid[0].canvas, PatchSample::all(PatchGrid::inside(pyramid[0].canvas)), 16, {});
   ASSERT_EQ(textons.places.size(), 23 * 23);
   const auto stretch = [&](int texton) {
     double in_codes = 0;
