@@ -97,7 +97,12 @@ Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
   const int levels = needs.levels - (needs.has_sketch ? 1 : 0);
   std::vector<Stage> stages = usual_stages(options.preset, novelty);
   // Further levels only sharpen what these made, so that joins are as soft beside the features as in a small exemplar.
-  while (novelty < kFullNovelty && std::ssize(stages) < levels) stages.push_back({"B", 0, 4});
+  // Bands cannot shift to suit rows, so they start only where a pixel is a small part of a period.
+  constexpr double kPixelsInPeriod = 16;
+  int bands = novelty < kFullNovelty ? std::max(levels - static_cast<int>(stages.size()), 0) : 0;
+  while (bands > 0 && needs.row_period > 0 && needs.row_period < kPixelsInPeriod * (1 << bands)) --bands;
+  stages = fitted(std::move(stages), levels - bands);
+  stages.insert(stages.end(), bands, {"B", 0, 4});
   recipe.stages = fitted(std::move(stages), levels);
   if (needs.has_sketch) {
     // The sketch costs a quarter of the first stage, which then needs that much less.

@@ -62,8 +62,10 @@ TextureModel learn_model(const Workers& workers, const Material& material, const
   model.allowed = allow_levels(workers, atlas, material.present, coarsest, texture.maps[0].size);
   const auto levels = static_cast<int>(model.allowed.size());
   if (levels <= coarsest) lines.clear();
+  const std::vector<Rhythm> rows = model.layout.rhythms();
   model.recipe = make_recipe(options, {.levels = levels,
                                        .has_sketch = sketches && levels > coarsest && novelty > 0,
+                                       .row_period = rows.empty() ? 0 : rows[0].period,
                                        .is_guided = guide != nullptr,
                                        .ends_with_labels = texture.sources.pixels != nullptr ||
                                                            !Renderer::canvas_suffices(material.maps, colours)});

@@ -2,6 +2,7 @@
 
 #include <Eigen/QR>
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "kernels/canvas/wrapped_copy.hpp"
@@ -44,6 +45,16 @@ Eigen::MatrixXf leading_axes(const Eigen::MatrixXf& all_patches, int dimensions,
   return axes;
 }
 
+/// Phases count for as much as a usual patch does. But if a period is a pixel or two, the next levels can put any phase
+/// right, and insisting on it would tie each row of the texture to a few of the exemplar's.
+float weight_of(const PhaseField& phases, int level) {
+  float period = 0;
+  for (int wave = 0; wave < phases.waves; ++wave) {
+    period = std::max(period, 1 / std::hypot(turns_of(phases.across[wave]), turns_of(phases.down[wave])));
+  }
+  return std::clamp((std::ldexp(period, -level) - 1.5F) / 2.5F, 0.0F, 1.0F);
+}
+
 }  // namespace
 
 TextonDictionary learn_textons(const Canvas& exemplar, const PatchSample& sample, int dimensions, const Draws& draws,
@@ -61,8 +72,7 @@ TextonDictionary learn_textons(const Canvas& exemplar, const PatchSample& sample
   dictionary.axes.assign(axes.data(), axes.data() + axes.size());
 
   const Eigen::MatrixXf responses = axes.transpose() * patches;
-  // The phases count for as much as a usual patch does.
-  const float radius = phases.waves == 0 ? 0 : std::sqrt(responses.colwise().squaredNorm().mean());
+  const float radius = weight_of(phases, level) * std::sqrt(responses.colwise().squaredNorm().mean());
   const float longest = std::sqrt(responses.colwise().squaredNorm().maxCoeff() +
                                   1.2F * radius * radius * static_cast<float>(phases.waves));
   dictionary.scale =
