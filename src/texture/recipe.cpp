@@ -105,9 +105,10 @@ Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
   stages.insert(stages.end(), bands, {"B", 0, 4});
   recipe.stages = fitted(std::move(stages), levels);
   if (needs.has_sketch) {
-    // The sketch costs a quarter of the first stage, which then needs that much less.
-    std::string& first = recipe.stages.insert(recipe.stages.begin(), {recipe.stages[0].steps, 2, 2, levels})[1].steps;
-    first.resize(first.size() * 3 / 4);
+    // The first stage then starts from a layout, and needs half the work.
+    const int rounds = recipe.stages[0].count(Step::kTextons) * 3 / 4;
+    recipe.stages[0].steps = repeated("MT", rounds);
+    recipe.stages.insert(recipe.stages.begin(), {repeated("MMT", rounds), 2, 2, levels});
   }
   recipe.follows_labels = needs.is_guided;
   for (Stage& stage : recipe.stages) {
