@@ -1,6 +1,6 @@
-"""Time `julesz synth` on the CPU beside G'MIC's patch-based synthesis (Debian's `gmic`), in turns.
+"""Time `julesz synth`, or with --hole `julesz inpaint`, on the CPU beside G'MIC's patch-based method, in turns.
 
-Each is a whole process that reads the exemplar and writes a PNG. G'MIC's own timer gives its computation.
+Each is a whole process that reads the exemplar and writes a PNG. G'MIC (Debian's `gmic`) times its own computation.
 """
 
 import argparse
@@ -44,6 +44,7 @@ def summarise(runs: list[Run], computation_pattern: str, pixels: int) -> dict[st
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("exemplar", type=Path)
+    parser.add_argument("--hole", type=Path, help="a grey PNG that is white in the hole")
     parser.add_argument("--size", type=int, default=4096)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--julesz", type=Path, default=Path(__file__).parents[2] / "build/release/bin/julesz")
@@ -51,15 +52,25 @@ def main() -> None:
     size = arguments.size
     # G'MIC reads commands in file names, so it is given a plain one.
     exemplar = "exemplar" + re.sub(r"[^.\w]", "", arguments.exemplar.suffix)
-    ours = [str(arguments.julesz.resolve()), *f"synth {exemplar} -o a.png --size {size} --device cpu --json".split()]
-    theirs = f"gmic {exemplar} tic syntexturize_matchpatch {size},{size} toc output b.png".split()
+    if arguments.hole:
+        our_job = f"inpaint {exemplar} --hole hole.png"
+        their_job = f"{exemplar} hole.png tic inpaint_matchpatch[0] [1] toc keep[0]"
+    else:
+        our_job = f"synth {exemplar} --size {size}"
+        their_job = f"{exemplar} tic syntexturize_matchpatch {size},{size} toc"
+    ours = [str(arguments.julesz.resolve()), *f"{our_job} -o a.png --device cpu --json".split()]
+    theirs = f"gmic {their_job} output b.png".split()
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(arguments.exemplar, Path(folder, exemplar))
+        if arguments.hole:
+            shutil.copy(arguments.hole, Path(folder, "hole.png"))
         turns = [(run(ours, folder), run(theirs, folder)) for _ in range(arguments.runs)]
-    julesz = summarise([turn[0] for turn in turns], r'"seconds":\s*([\d.e-]+)', size * size)
-    gmic = summarise([turn[1] for turn in turns], r"Elapsed time: ([\d.]+)", size * size)
+    made = json.loads(turns[0][0].output)
+    pixels = made["width"] * made["height"]
+    julesz = summarise([turn[0] for turn in turns], r'"seconds":\s*([\d.e-]+)', pixels)
+    gmic = summarise([turn[1] for turn in turns], r"Elapsed time: ([\d.]+)", pixels)
     ratios = {name: gmic[name] / julesz[name] for name in julesz}
-    print(json.dumps({"size": size, "julesz": julesz, "gmic": gmic, "gmic_over_julesz": ratios}, indent=2))
+    print(json.dumps({"pixels": pixels, "julesz": julesz, "gmic": gmic, "gmic_over_julesz": ratios}, indent=2))
 
 
 if __name__ == "__main__":

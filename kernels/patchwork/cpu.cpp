@@ -49,6 +49,7 @@ HWY_INLINE Label closest(const InheritLabels& inherit, Point corner, const Label
 }
 
 HWY_NOINLINE void propose_rivals(const InheritLabels& inherit, int column, int row, Label (&proposals)[kProposals]) {
+  JULESZ_UNROLL
   for (int i = 0; i < kProposals; ++i) proposals[i] = rival(inherit, column, row, i);
 }
 

@@ -40,15 +40,17 @@ JULESZ_RULE Label rival(const InheritLabels& inherit, int column, int row, int i
   if (index == 0) return inherit.corners.nearest_to(own.x, own.y);
   const LabelSearch& search = inherit.search;
   const PatchGrid& grid = inherit.parents.grid;
-  const RandomBlock random = search.draws.at(row * grid.across.cells + column, index);
+  // One word gives 14 bits to each axis, and the rest to the octave.
+  const RandomBlock random = search.draws.at(row * grid.across.cells + column);
+  const std::uint32_t word = index == 1 ? random.words[1] : index == 2 ? random.words[2] : random.words[3];
   constexpr int kOctaves = 6;
-  const int octave = uniform_below(random.words[2], kOctaves);
+  const int octave = uniform_below(word << 28U, kOctaves);
   const int reach = index == 1 ? 1 + octave / 4 : (search.radius >> octave) + 1;
   const Point centre = index == 3
                            ? Point{search.home.x + grid.across.corner(column), search.home.y + grid.down.corner(row)}
                            : Point{own.x, own.y};
-  return inherit.corners.nearest_to(centre.x - reach + uniform_below(random.words[0], 2 * reach + 1),
-                                    centre.y - reach + uniform_below(random.words[1], 2 * reach + 1));
+  return inherit.corners.nearest_to(centre.x - reach + uniform_below(word, 2 * reach + 1),
+                                    centre.y - reach + uniform_below(word << 14U, 2 * reach + 1));
 }
 
 /// Values lose this many bits before they are compared, so that a patch's squared distance fits in 31 bits.

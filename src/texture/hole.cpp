@@ -48,35 +48,68 @@ Plane without_outliers(const Plane& differences, const Plane& shore) {
   return differences.max(-2 * *median).min(2 * *median);
 }
 
-}  // namespace
-
-Box window_around(const Mask& known, int levels) {
-  const int unit = 1 << (levels - 1);
-  const auto span = [&](const auto& all_known) {
-    const std::vector<std::uint8_t> lines(all_known.begin(), all_known.end());
-    const auto first = static_cast<int>(std::ranges::find(lines, 0) - lines.begin());
-    const auto last = static_cast<int>(std::ranges::find_last(lines, 0).begin() - lines.begin());
-    // With a patch's side on each hand, no patch sees both the hole and the canvas's join.
-    return std::pair{(first / unit - kPatchSide) * unit, (last / unit - first / unit + 1 + 2 * kPatchSide) * unit};
-  };
-  Mask columns = known.row(0);
-  for (Eigen::Index y = 1; y < known.rows(); ++y) columns = columns.min(known.row(y));
-  const auto [left, width] = span(columns.row(0));
-  const auto [top, height] = span(known.rowwise().minCoeff().eval());
-  return {{left, top}, {width, height}};
+/// The runs of marked lines, joined over gaps shorter than a patch: each one's first line and its length.
+std::vector<std::pair<int, int>> find_runs(const Mask& lines) {
+  std::vector<std::pair<int, int>> runs;
+  for (int line = 0; line < lines.size(); ++line) {
+    if (lines(line) == 0) continue;
+    if (runs.empty() || line - (runs.back().first + runs.back().second) >= kPatchSide) runs.emplace_back(line, 0);
+    runs.back().second = line + 1 - runs.back().first;
+  }
+  return runs;
 }
 
-Demands demand_surroundings(const TextureModel& model, const Mask& known, const Box& window) {
+/// Cuts along empty rows and columns until no cut is left.
+std::vector<Box> separate(const Mask& marked) {
+  std::vector<Box> groups;
+  for (std::vector<Box> open = {{{}, {static_cast<int>(marked.cols()), static_cast<int>(marked.rows())}}};
+       !open.empty();) {
+    const Box box = open.back();
+    open.pop_back();
+    const auto bands = find_runs(box.of(marked).rowwise().maxCoeff());
+    for (const auto& [top, height] : bands) {
+      const auto parts = find_runs(box.of(marked).middleRows(top, height).colwise().maxCoeff());
+      for (const auto& [left, width] : parts) {
+        (parts.size() == 1 ? groups : open).push_back({{box.corner.x + left, box.corner.y + top}, {width, height}});
+      }
+    }
+  }
+  return groups;
+}
+
+Box widened(const Box& box, int margin) {
+  return {{box.corner.x - margin, box.corner.y - margin}, {box.size.width + 2 * margin, box.size.height + 2 * margin}};
+}
+
+}  // namespace
+
+std::vector<Hole> find_holes(const Mask& known, int levels) {
+  const int unit = 1 << (levels - 1);
+  const Size size{static_cast<int>(known.cols()), static_cast<int>(known.rows())};
+  Mask cells = Mask::Zero(ceil_div(size.height, unit), ceil_div(size.width, unit));
+  for (int y = 0; y < size.height; ++y) {
+    const std::span row(&known(y, 0), size.width);
+    for (auto at = row.begin(); (at = std::find(at, row.end(), 0)) != row.end(); ++at)
+      cells(y / unit, (at - row.begin()) >> (levels - 1)) = 1;
+  }
+  std::vector<Hole> holes;
+  for (const Box& group : separate(cells)) {
+    const Box box{{group.corner.x * unit, group.corner.y * unit}, {group.size.width * unit, group.size.height * unit}};
+    // With a patch's side on each hand, no patch sees both the hole and the canvas's join.
+    holes.push_back({overlap_of(widened(box, 1), size), widened(box, kPatchSide * unit)});
+  }
+  return holes;
+}
+
+Demands demand_surroundings(const TextureModel& model, std::span<const Mask> known, const Box& window) {
   Demands demands{.starts_as_given = true, .home = window.corner};
-  Mask coarse;
   for (int level = 0; const Layer& source : model.pyramid) {
-    if (level > 0) coarse = halved(level == 1 ? known : coarse);
     const Box box{window.on_level(level).corner, texture_size_at(window.size, level)};
     const Box from = overlap_of(box, source.size());
     const Box to = seen_from(box.corner, from);
     Layer& layer =
         demands.given.emplace_back(box.size, source.canvas.channels, Mask::Zero(box.size.height, box.size.width));
-    to.of(layer.present) = from.of(level == 0 ? known : coarse);
+    to.of(layer.present) = from.of(known[level]);
     std::fill_n(layer.values.data(), layer.values.size(), 0);
     with_lanes(layer.canvas, [&](auto lanes) {
       for (int y = 0; y < to.size.height; ++y) {
@@ -94,8 +127,8 @@ Demands demand_surroundings(const TextureModel& model, const Mask& known, const 
 }
 
 void blend_into(const Workers& workers, const MutableImageView& picture, const Mask& known, const ImageView& patch,
-                const Box& window, Blending blending) {
-  const Box box = overlap_of(window, picture.size);
+                const Hole& hole, Blending blending) {
+  const Box box = hole.bounds;
   const Mask is_known = box.of(known);
   const Plane shore = shore_of(is_known);
   Plane anchors = shore;
@@ -105,7 +138,7 @@ void blend_into(const Workers& workers, const MutableImageView& picture, const M
   }
   std::vector<Plane> channels(picture.format.channels);
   workers.for_each_range(std::ssize(channels), 1, [&](int channel, int /*end*/) {
-    Plane& made = channels[channel] = read_box(patch, channel, seen_from(window.corner, box));
+    Plane& made = channels[channel] = read_box(patch, channel, seen_from(hole.window.corner, box));
     if (!blending.levels_out) return;
     const Plane before = read_box(picture, channel, box);
     // No pixel leaves the range of those around it.

@@ -60,6 +60,60 @@ TextureModel learn_surroundings(const Workers& workers, const Material& material
   return model;
 }
 
+/// A hole, and what is made for it.
+struct Filling {
+  Hole hole;
+  Demands demands;
+  std::vector<Image> maps;  ///< Of its window.
+  std::vector<MutableImageView> views;
+};
+
+std::vector<Filling> plan_fillings(const TextureModel& model, const Material& material, const Mask& known, int rim) {
+  std::vector<Mask> known_by_level = {known};
+  while (known_by_level.size() < model.pyramid.size()) known_by_level.push_back(halved(known_by_level.back()));
+  const Box whole{{}, material.atlas.size()};
+  std::vector<Filling> fillings;
+  for (const Hole& hole : rim > 0 ? std::vector<Hole>{{whole, whole}} : find_holes(known, model.recipe.levels())) {
+    Filling& filling = fillings.emplace_back(hole, demand_surroundings(model, known_by_level, hole.window));
+    filling.demands.phases = rim > 0 ? model.layout.closed_up(rim) : model.layout.seen_through(hole.window);
+    for (const MaterialMap& map : material.maps) {
+      filling.views.push_back(filling.maps.emplace_back(hole.window.size, map.pixels.format).view());
+    }
+  }
+  return fillings;
+}
+
+/// Returns the device's time.
+Seconds fill(Scheduler& scheduler, const TextureModel& model, const Material& material,
+             const std::vector<Filling>& fillings) {
+  const StageRange stages{0, static_cast<int>(model.stages.size())};
+  MemoryPlan plan = Renderer::plan(scheduler, material.maps, {}, 0);
+  plan.mirrored = model.bytes();
+  double work = 0;
+  for (const Filling& filling : fillings) {
+    plan.device += Synthesiser::bytes(model, filling.hole.window.size, stages);
+    plan.mirrored += filling.demands.bytes();
+    for (const MutableImageView& map : filling.views) plan.mirrored += map.bytes();
+    work += Synthesiser::work(model.recipe, filling.hole.window.size, stages);
+  }
+  const Size size = material.atlas.size();
+  scheduler.begin_job(fmt::format("a hole in a {}x{} picture", size.width, size.height), plan);
+
+  const auto start = scheduler.mark();
+  const DeviceModel device_model(scheduler, model);
+  SynthesisJob job{scheduler, device_model, work};
+  Renderer renderer(scheduler, material.maps, nullptr, {});
+  for (const Filling& filling : fillings) {
+    const DeviceDemands demands(scheduler, filling.demands);
+    Synthesiser synthesiser(job, demands, filling.hole.window.size, stages);
+    synthesiser.start();
+    synthesiser.run();
+    renderer.aim_at(filling.views);
+    renderer.render(synthesiser.labels(), {0, filling.hole.window.size.height});
+  }
+  return renderer.device_end().since(*start);
+}
+
 }  // namespace
 
 InpaintingSummary inpaint(Context& context, const Exemplar& image, const ImageView& hole,
@@ -77,42 +131,21 @@ InpaintingSummary inpaint(Context& context, const Exemplar& image, const ImageVi
   const Mask known = without_rim(present, rim);
   InpaintingSummary summary{.filled = (known == 0).count()};
 
-  std::vector<Image> patches;
-  Box window;
   const Material material(workers, {&image, 1}, {present}, filled, {.maps = options.maps});
+  std::vector<Filling> fillings;
   if (summary.filled > 0) {
     const TextureModel model = learn_surroundings(workers, material, known, image, options);
-    window = options.tile ? Box{{}, size} : window_around(known, model.recipe.levels());
-    Demands demands = demand_surroundings(model, known, window);
-    demands.phases = options.tile ? model.layout.closed_up(rim) : model.layout.seen_through(window);
-
-    std::vector<MutableImageView> views;
-    for (const MutableImageView& map : filled) views.push_back(patches.emplace_back(window.size, map.format).view());
-    const StripPlan whole(model.recipe, window.size);
-    MemoryPlan plan = Renderer::plan(scheduler, material.maps, views, window.size.height);
-    plan.device = whole.bytes(model);
-    plan.mirrored = model.bytes() + demands.bytes();
-    scheduler.begin_job(fmt::format("a hole in a {}x{} picture", size.width, size.height), plan);
-
-    const auto device_start = scheduler.mark();
-    const DeviceModel device_model(scheduler, model);
-    const DeviceDemands device_demands(scheduler, demands);
-    SynthesisJob job{scheduler, device_model, whole.work(model.recipe)};
-    Synthesiser synthesiser(job, device_demands, window.size, whole.whole);
-    synthesiser.start();
-    synthesiser.run();
-    Renderer renderer(scheduler, material.maps, nullptr, views);
-    renderer.render(synthesiser.labels(), {0, window.size.height});
-    summary.device_elapsed = renderer.device_end().since(*device_start);
+    fillings = plan_fillings(model, material, known, rim);
+    summary.device_elapsed = fill(scheduler, model, material, fillings);
     summary.levels = model.recipe.levels();
     summary.rows = model.layout.rhythms();
   }
   for (std::size_t map = 0; map < filled.size(); ++map) {
     if (filled[map].pixels != image.maps[map].pixels)
       std::memcpy(filled[map].pixels, image.maps[map].pixels, filled[map].bytes());
-    if (patches.empty()) continue;
-    blend_into(workers, filled[map], known, patches[map].view(), window,
-               {.levels_out = material.maps[map].normals.unit == 0, .tiles = options.tile});
+    const Blending blending{.levels_out = material.maps[map].normals.unit == 0, .tiles = options.tile};
+    for (const Filling& filling : fillings)
+      blend_into(workers, filled[map], known, filling.views[map], filling.hole, blending);
   }
   summary.elapsed = std::chrono::steady_clock::now() - start;
   return summary;

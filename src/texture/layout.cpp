@@ -79,10 +79,13 @@ Layout::Layout(const Workers& workers, const Atlas& atlas, const Pyramid& pyrami
   const Box first = atlas.tiles()[0].box;
   // Rows too fine for the overview show in the middle of a finer level.
   constexpr int kLevelsBetweenLooks = 3;
-  for (int level = std::min(overview_level(first.size), atlas.deepest());;
-       level = std::max(level - kLevelsBetweenLooks, 0)) {
+  const int overview = std::min(overview_level(first.size), atlas.deepest());
+  for (int level = overview;; level = std::max(level - kLevelsBetweenLooks, 0)) {
     const Layer& layer = pyramid[level];
-    std::vector<Wave> found = find_waves(workers, features_of(layer, middle_of(first.on_level(level))));
+    // JPEG's blocks, and the grid that enlarging leaves, are regular in the roughness too.
+    const double finest_roughness = level < overview ? kLongestOverview : level == 0 ? 8.5 : 4.4;
+    std::vector<Wave> found =
+        find_waves(workers, features_of(layer, middle_of(first.on_level(level))), finest_roughness);
     if ((!found.empty() && follow_waves(workers, atlas, layer, level, std::move(found))) || level == 0) return;
   }
 }

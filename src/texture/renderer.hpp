@@ -23,6 +23,9 @@ class Renderer {
   static MemoryPlan plan(const Scheduler& scheduler, std::span<const MaterialMap> maps,
                          std::span<const MutableImageView> outputs, int rows);
 
+  /// Takes other outputs, with the same formats.
+  void aim_at(std::span<const MutableImageView> outputs) { outputs_ = outputs; }
+
   /// Writes those rows of a canvas, which start and end on its cells, to the rows of the texture that they stand for.
   void render(Synthesiser& finished, RowRange rows, RowJump jump = {});
   void render(const LabelGrid& labels, RowRange rows, RowJump jump = {}, const Retouching& retouching = {});

@@ -18,7 +18,6 @@ constexpr double kLeastWaveShare = 0.02;
 // A peak's power over the mean around it. Noise passes the first once in 10^7 bins.
 constexpr double kLeastSharpness = 18;
 constexpr double kSharpnessAlone = 200;
-constexpr double kFinestRoughness = 0.23;
 constexpr std::size_t kMostPeaks = 24;
 
 using Spectrum = Eigen::Array<std::complex<float>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
@@ -106,8 +105,6 @@ void collect_peaks(const Plane& power, int feature, std::vector<Peak>& peaks) {
       // A wave has two peaks, and the window leaves a quarter to a half of each in its highest bin.
       const float top = power(y, wrapped(x, width));
       if (top < kLeastPeakShare / 8 || std::hypot(x, y) < kFewestTurns) continue;
-      // Enlarging a picture leaves a fine grid in its roughness.
-      if (feature == 1 && std::hypot(1.0 * x / width, 1.0 * y / height) > kFinestRoughness) continue;
       const Eigen::Array33f near = around<1>(power, x, y);
       if (near.maxCoeff() > top || 2 * near.sum() < kLeastPeakShare) continue;
       auto far = around<6>(power, x, y);
@@ -203,20 +200,26 @@ int quick_length(int length) {
   }
 }
 
-std::vector<Wave> find_waves(const Workers& workers, const Features& features) {
+std::vector<Wave> find_waves(const Workers& workers, const Features& features, double finest_roughness) {
   const std::vector<Peak> peaks = find_peaks(workers, features);
+  const Size size = size_of(features.weights);
+  const Eigen::Array2d lengths(size.width, size.height);
+  const auto is_too_fine = [&](const Peak& peak) {
+    return peak.feature == 1 && (peak.frequency.array() / lengths).matrix().norm() * finest_roughness > 1;
+  };
   Basis best;
   const auto consider = [&](std::vector<Peak> generators) {
     Basis basis(std::move(generators), peaks);
     if (basis.is_convincing() && basis.share > best.share) best = std::move(basis);
   };
-  for (const Peak& peak : peaks) consider({peak});
-  for (auto first = peaks.begin(); first != peaks.end(); ++first) {
-    for (auto second = first + 1; second != peaks.end(); ++second) consider({*first, *second});
+  std::vector<Peak> candidates = peaks;
+  std::erase_if(candidates, is_too_fine);
+  for (const Peak& peak : candidates) consider({peak});
+  for (auto first = candidates.begin(); first != candidates.end(); ++first) {
+    for (auto second = first + 1; second != candidates.end(); ++second) consider({*first, *second});
   }
   std::vector<Wave> waves(best.waves.begin(), best.waves.end());
-  const Size size = size_of(features.weights);
-  for (Wave& wave : waves) wave.frequency.array() /= Eigen::Array2d(size.width, size.height);
+  for (Wave& wave : waves) wave.frequency.array() /= lengths;
   return waves;
 }
 

@@ -25,7 +25,8 @@ struct Wave {
 /// The nearest length, and no greater, that `find_waves` is quick for.
 int quick_length(int length);
 
-/// None, one for rows, or two that span a lattice, of which the first is the stronger.
-std::vector<Wave> find_waves(const Workers& workers, const Features& features);
+/// None, one for rows, or two that span a lattice, of which the first is the stronger. A wave that is clearest in the
+/// roughness needs a period above `finest_roughness`.
+std::vector<Wave> find_waves(const Workers& workers, const Features& features, double finest_roughness);
 
 }  // namespace julesz
