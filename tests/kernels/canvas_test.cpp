@@ -114,5 +114,29 @@ TEST_P(CanvasKernels, PixelsAreMappedRoundedAndClamped) {
   }
 }
 
+TEST_P(CanvasKernels, OnlyTheGivenLanesOfTheGivenPixelsAreImposed) {
+  for (const int channels : {1, 4}) {
+    const TestCanvas canvas({261, 3}, channels, 30000);
+    const TestCanvas given({264, 5}, channels, 30000, 2);
+    const auto marks = random_values<std::uint8_t>(given.size.area(), 1, 3);
+    const auto [first, end] = channels == 1 ? std::pair{0, 1} : std::pair{1, 3};
+    for (const bool everywhere : {false, true}) {
+      std::vector<std::int16_t> expected = canvas.values;
+      for (int pixel = 0; pixel < canvas.size.area(); ++pixel) {
+        const int x = pixel % 261;
+        const int y = pixel / 261;
+        for (int lane = first; lane < end && (everywhere || marks[y * 264 + x] != 0); ++lane)
+          expected[canvas.index(x, y, lane)] = given.values[given.index(x, y, lane)];
+      }
+      Scheduler& scheduler = context().scheduler();
+      const DeviceCanvas out = canvas.upload(context());
+      const DeviceCanvas in = given.upload(context());
+      const auto is_given = scheduler.upload(marks);
+      scheduler.enqueue(ImposeValues{out.canvas, in.canvas, everywhere ? nullptr : is_given.data(), first, end});
+      EXPECT_EQ(largest_error(scheduler.download(out.buffer), expected), 0) << canvas.name();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace julesz::testing

@@ -21,6 +21,24 @@ std::vector<T> random_values(std::int64_t count, int limit, unsigned seed) {
 
 inline int modulo(int value, int length) { return (value % length + length) % length; }
 
+inline Label label_at(int x, int y) { return {static_cast<std::uint16_t>(x), static_cast<std::uint16_t>(y)}; }
+
+template <class Make>
+std::vector<Label> label_each(const PatchGrid& grid, const Make& make) {
+  std::vector<Label> labels(grid.patches());
+  for (int patch = 0; patch < grid.patches(); ++patch) labels[patch] = make(PatchSample::all(grid).corner(patch));
+  return labels;
+}
+
+inline std::vector<Label> random_labels(const PatchGrid& grid, Size exemplar) {
+  std::mt19937 generator(7);
+  const auto below = [&](int limit) { return static_cast<int>(generator() % limit); };
+  return label_each(grid, [&](Point) {
+    const int x = below(exemplar.width - 7);
+    return label_at(x, below(exemplar.height - 7));
+  });
+}
+
 struct DeviceCanvas {
   Buffer<std::int16_t> buffer;
   Canvas canvas;
