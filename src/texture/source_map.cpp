@@ -29,8 +29,17 @@ std::uint16_t share_of(int place, int length) {
 }
 int place_of(std::uint16_t share, int length) { return static_cast<int>(std::int64_t{share} * length >> 16); }
 
+bool names(SourcePixel pixel, Point place, Size size) {
+  return share_of(place.x, size.width) == pixel.across && share_of(place.y, size.height) == pixel.down;
+}
+
 /// Where a cell's own patch takes over from the one before.
 int own_inset(const GridAxis& axis, int cell) { return std::min(kRenderStride / 2, axis.extent(cell) - 1); }
+
+/// 1 if a pixel follows that one, which the same patch then owns, and 0 at the texture's edge.
+int step_on(const GridAxis& axis, int cell) {
+  return axis.start(cell) + own_inset(axis, cell) + 1 < axis.length ? 1 : 0;
+}
 
 struct Owner {
   int cell;
@@ -100,8 +109,12 @@ class SourceReader {
     const Point middle = tile.to_atlas(source);
     const Point corner{middle.x - own_inset(grid_.across, column), middle.y - own_inset(grid_.down, row)};
     const Point inside{corner.x - tile.box.corner.x, corner.y - tile.box.corner.y};
-    // Only an exemplar of the right size has the middles of its pixels at these shares.
-    if (share_of(source.x, size.width) != pixel.across || share_of(source.y, size.height) != pixel.down ||
+    // Only an exemplar of the right size has the middles of its pixels at these shares. An odd multiple of that size
+    // has
+    // them too, but would not have the patch's next pixel beside this one.
+    const Point step{step_on(grid_.across, column), step_on(grid_.down, row)};
+    const SourcePixel next = middle_of(column, row)[std::int64_t{step.y} * grid_.across.length + step.x];
+    if (!names(pixel, source, size) || !names(next, tile.to_exemplar({middle.x + step.x, middle.y + step.y}), size) ||
         std::min(inside.x, inside.y) < 0 || inside.x + kPatchSide > tile.box.size.width ||
         inside.y + kPatchSide > tile.box.size.height) {
       throw InvalidArgument(
