@@ -70,7 +70,8 @@ TEST_P(PhaseKernels, CodesEndWithASineAndCosineForEachWave) {
         continue;
       }
       const Point middle = middle_in_whole(PatchSample::all(grid).corner(i / dimensions), level);
-      const double drift = waves == 2 ? drifts[middle.y / 32 * 5 + middle.x / 32].phases[wave] / 65536.0 : 0;
+      const int cell = middle.y / 32 * 5 + middle.x / 32;
+      const double drift = waves == 2 ? drifts[cell].phases[wave] / 65536.0 : 0;
       const double angle = 2 * std::numbers::pi * (planted_turns(wave, middle) + drift);
       // Two parabolas are within 0.056 of a sine.
       ASSERT_NEAR(codes[i], 100 * (from_end % 2 == 0 ? std::sin(angle) : std::cos(angle)), 6.1) << i;

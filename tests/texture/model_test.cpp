@@ -1,12 +1,14 @@
-// What the host works out from an exemplar.
+// What the host works out from an exemplar, and how it cuts a texture into strips.
 #include <gtest/gtest.h>
 
 #include <numeric>
 
 #include "texture/colour_space.hpp"
+#include "texture/depth.hpp"
 #include "texture/filter_pursuit.hpp"
 #include "texture/pictures.hpp"
-#include "texture/texture_model.hpp"
+#include "texture/renderer.hpp"
+#include "texture/strips.hpp"
 
 namespace julesz::testing {
 namespace {
@@ -116,6 +118,93 @@ TEST_F(TextureModelTest, TextonCodesKeepThePatchesDistances) {
     return std::sqrt(in_codes / in_pixels);
   };
   for (const int texton : {4, 100, 222, 528}) EXPECT_NEAR(stretch(texton) / stretch(50), 1, 0.03);
+}
+
+bool covers_each_row_once(const StripPlan& plan) {
+  std::vector<int> uses(plan.size.height);
+  for (const Strip& strip : plan.strips) {
+    if (strip.jump.rows + plan.height > plan.size.height) return false;
+    for (const RowRange rows : strip.kept) {
+      if (rows.first < 0 || rows.first >= rows.end || rows.end > plan.height) return false;
+      for (int row = rows.first; row < rows.end; ++row) ++uses.at(strip.jump.whole_row(row));
+    }
+  }
+  return std::ranges::count(uses, 1) == plan.size.height;
+}
+
+TEST(Strips, CoverEveryRowOnce) {
+  int checked = 0;
+  for (int preset = 0; preset < 4; ++preset) {
+    const Recipe recipe = make_recipe({.preset = static_cast<SynthesisPreset>(preset)}, {.levels = 6});
+    for (int height = 1; height <= kMaxTextureSide; height += 1 + height / 11) {
+      for (const StripPlan& plan : strip_plans(recipe, {preset % 2 == 0 ? 300 : 20000, height})) {
+        if (plan.strips.empty()) continue;
+        ASSERT_TRUE(covers_each_row_once(plan)) << plan.height << " of " << height << " rows";
+        ++checked;
+      }
+    }
+  }
+  EXPECT_GT(checked, 500);
+}
+
+/// Makes a texture whole, and then again from the same tables in strips of two heights. They must agree to the bit, so
+/// that no join can show.
+void check_strips(Context& context, const Picture<>& picture, SynthesisPreset preset, int levels, int stripped,
+                  Size size) {
+  Scheduler& scheduler = context.scheduler();
+  const Workers& workers = scheduler.workers();
+  Picture texture{size, picture.channels};
+  const std::array outputs = {texture.view()};
+  const Material material(workers, std::array{Exemplar{{picture.view()}}}, {Mask()}, outputs, {});
+  const ColourSpace colours(workers, material.maps, {});
+  Layer finest(picture.size, colours.channels());
+  colours.encode(workers, material.maps, {}, finest.canvas);
+  TextureModel model{.pyramid = build_pyramid(workers, std::move(finest), material.atlas.deepest()),
+                     .colours = colours.channels()};
+  if (preset != SynthesisPreset::kMarginal) model.layout = Layout(workers, material.atlas, model.pyramid);
+  model.allowed = allow_levels(workers, material.atlas, {}, levels - 1, size);
+  ASSERT_EQ(model.allowed.size(), levels);
+  model.recipe = make_recipe({.preset = preset}, {.levels = levels});
+  model.learn(workers, material.atlas);
+
+  const Demands demands{model.layout.fitted_to(size)};
+  const DeviceModel device_model(scheduler, model);
+  const DeviceDemands device_demands(scheduler, demands);
+  SynthesisJob job{scheduler, device_model, 1};
+  Renderer renderer(scheduler, material.maps, &colours, outputs);
+  Synthesiser whole(job, device_demands, size, StripPlan(model.recipe, size).whole);
+  whole.start();
+  whole.run();
+  renderer.render(whole, {0, size.height}, {});
+  const Picture expected = texture;
+
+  Synthesiser coarse(job, device_demands, size, StripPlan(model.recipe, size, stripped, 0).whole);
+  coarse.start();
+  coarse.run();
+  for (const int rows : {0, size.height * 7 / 10}) {
+    const StripPlan plan(model.recipe, size, stripped, rows);
+    ASSERT_GT(plan.strips.size(), 1);
+    std::ranges::fill(texture.samples, 0);
+    for (const Strip& strip : plan.strips) {
+      Synthesiser part(job, device_demands, plan.strip_size(), plan.stripped);
+      part.start_from(coarse, strip.jump);
+      part.run();
+      for (const RowRange kept : strip.kept) renderer.render(part, kept, strip.jump);
+    }
+    EXPECT_TRUE(texture == expected) << plan.strips.size() << " strips of " << plan.height << " rows, of "
+                                     << size.height;
+  }
+}
+
+TEST(Strips, OfAnyHeightGiveTheRowsOfTheWholeTexture) {
+  using enum SynthesisPreset;
+  Context context({.device = "cpu"});
+  const Picture wall = bricks({72, 72});
+  check_strips(context, spots({60, 60}, 3), kFast, 3, 1, {31, 403});
+  check_strips(context, wall, kFast, 3, 2, {29, 1501});
+  check_strips(context, wall, kBest, 3, 1, {29, 602});
+  check_strips(context, wall, kNovel, 3, 1, {29, 705});
+  check_strips(context, spots({30, 30}, 1), kMarginal, 2, 1, {15, 807});
 }
 
 }  // namespace

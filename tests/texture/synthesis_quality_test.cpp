@@ -24,18 +24,6 @@ double quantile_gap(const Picture<Sample>& a, const Picture<Sample>& b, const Fe
   return sum / 100;
 }
 
-/// The mean step into column `x`, or row `x`, on the torus.
-double step_into(const Picture<>& picture, int x, bool rows) {
-  const int length = rows ? picture.size.width : picture.size.height;
-  const int before = x - 1 + (rows ? picture.size.height : picture.size.width);
-  double sum = 0;
-  for (int i = 0; i < length; ++i) {
-    sum +=
-        rows ? std::abs(picture.at(i, x) - picture.at(i, before)) : std::abs(picture.at(x, i) - picture.at(before, i));
-  }
-  return sum / length;
-}
-
 class SynthesisQuality : public ::testing::TestWithParam<int> {
  protected:
   template <class Sample>

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "julesz/inpainting.hpp"
 #include "support/device_test.hpp"
+#include "support/gpu_test.hpp"
 #include "texture/pictures.hpp"
 
 namespace julesz::testing {
@@ -23,11 +25,116 @@ class SynthesisBytes : public DeviceTest {
 JULESZ_TEST_ON_EVERY_DEVICE(SynthesisBytes);
 
 TEST_P(SynthesisBytes, FastColour) { check(kFast, spots({192, 199}, 3), {131, 75}); }
-TEST_P(SynthesisBytes, FastGreyWithSampledHistograms) { check(kFast, spots({16, 17}, 1), {1041, 63}); }
+TEST_P(SynthesisBytes, FastGreyWithSampledHistograms) { check(kFast, bricks({192, 193}), {517, 509}); }
 TEST_P(SynthesisBytes, FastOnePixel) { check(kFast, spots({20, 16}, 2), {1, 1}); }
 TEST_P(SynthesisBytes, Best) { check(kBest, spots({48, 49}, 4), {37, 21}); }
 TEST_P(SynthesisBytes, Novel) { check(kNovel, spots({48, 49}, 3), {29, 35}); }
 TEST_P(SynthesisBytes, Marginal) { check(kMarginal, spots({17, 19}, 1), {23, 18}); }
+
+TEST_P(SynthesisBytes, MaskedMaterialsWithSymmetryAndSources) {
+  const Picture first = spots({26, 25}, 3);
+  const Picture second = bricks({24, 27}, 3);
+  const auto normals = [](Size size) {
+    return painted<float>(size, 3,
+                          [](int x, int y, int axis) { return axis == 2 ? 1 : clouds(x / 4.0, y / 4.0, axis) - 0.5; });
+  };
+  const std::array slopes = {normals(first.size), normals(second.size)};
+  const auto mask = painted(first.size, 1, [](int x, int y, int) { return x + y > 6; });
+  const std::array<Exemplar, 2> exemplars = {
+      {{{first.view(), slopes[0].view()}, mask.view()}, {{second.view(), slopes[1].view()}}}};
+  same_as_scalar([&](Context& context) {
+    Picture colour{{19, 22}, 3};
+    Picture<float> normal{colour.size, 3};
+    Picture<std::uint16_t> sources{colour.size, 3};
+    Picture<std::uint16_t> further{colour.size, 3};
+    synthesize(context, exemplars, {{colour.view(), normal.view()}, sources.view()},
+               {.symmetry = Symmetry::kTurns, .maps = {{}, {MapKind::kNormals}}});
+    follow_sources(context, sources.view(), std::array{first.view(), second.view()}, further.view());
+    return std::tuple{colour, normal, sources, further};
+  });
+}
+
+TEST_P(SynthesisBytes, Rows) {
+  const Picture exemplar = bricks({96, 97});
+  same_as_scalar([&](Context& context) {
+    Picture texture{{59, 57}};
+    EXPECT_FALSE(synthesize(context, exemplar.view(), texture.view()).rows.empty());
+    return texture;
+  });
+}
+
+TEST_P(SynthesisBytes, Guided) {
+  const Picture exemplar = spots({48, 49}, 1);
+  const auto guide = painted({5, 3}, 1, [](int x, int, int) { return 50 * x; });
+  same_as_scalar([&](Context& context) {
+    Picture texture{{31, 21}};
+    synthesize(context, std::array{Exemplar{{exemplar.view()}}}, {.maps = {texture.view()}, .guide = guide.view()});
+    return texture;
+  });
+}
+
+/// Its features are large enough for five levels, of which the last adds a band.
+Picture<> broad_clouds(int channels) {
+  const auto grey = painted({384, 385}, 1, [](int x, int y, int) { return 255 * clouds(x / 40.0, y / 40.0); });
+  return painted(grey.size, channels, [&](int x, int y, int) { return grey.at(x, y); });
+}
+
+TEST_P(SynthesisBytes, Bands) {
+  const Picture exemplar = broad_clouds(1);
+  same_as_scalar([&](Context& context) {
+    Picture texture{{113, 115}};
+    EXPECT_EQ(synthesize(context, exemplar.view(), texture.view()).levels, 5);
+    return texture;
+  });
+}
+
+TEST_P(SynthesisBytes, InpaintingAndTiling) {
+  const auto hole = painted({73, 61}, 1, [](int x, int y, int) { return std::hypot(x - 66, y - 30) < 7; });
+  for (const bool tile : {false, true}) {
+    const Picture picture = bricks(hole.size, tile ? 1 : 3);
+    same_as_scalar([&](Context& context) {
+      Picture filled = picture;
+      inpaint(context, {{picture.view()}}, hole.view(), std::array{filled.view()}, {.tile = tile});
+      EXPECT_FALSE(filled == picture);
+      return filled;
+    });
+  }
+}
+
+class SynthesisOnGpu : public GpuTest {};
+
+TEST_F(SynthesisOnGpu, StripsOfBandsAreTheRowsOfTheCpusWholeTexture) {
+  // Wide pixels use up the memory with little work. Bands need no pilot's tables, so strips do not change them.
+  const Picture picture = broad_clouds(4);
+  const Exemplar exemplar{std::vector(6, picture.view())};
+  const auto make = [&](const ContextOptions& options) {
+    Context context(options);
+    std::vector<Picture<float>> maps(6, {{113, 1001}, 4});
+    Texture texture;
+    for (auto& map : maps) texture.maps.push_back(map.view());
+    EXPECT_EQ(synthesize(context, {&exemplar, 1}, texture).strips > 1, options.memory_limit > 0);
+    return maps;
+  };
+  // The whole texture would take 26.3 MiB.
+  EXPECT_TRUE(make({.device = "cuda", .memory_limit = 25 << 20}) == make({.device = "cpu"}));
+}
+
+TEST(Synthesis, NoJoinShowsBetweenStripsUnderAMemoryLimit) {
+  const auto exemplar =
+      painted({96, 96}, 3, [](int x, int y, int channel) { return 255 * clouds(x / 6.0, y / 6.0, channel); });
+  Picture texture{{251, 1803}, 3};
+  const auto make = [&](std::int64_t limit) {
+    Context context({.device = "cpu", .memory_limit = limit});
+    return synthesize(context, exemplar.view(), texture.view());
+  };
+  // As little as its refusal asks for.
+  const std::string refusal = refusal_of<OutOfMemory>([&] { make(1); });
+  const double mebibytes = std::stod(refusal.substr(refusal.find("needs ") + 6));
+  EXPECT_GT(make(std::lround((mebibytes + 0.1) * (1 << 20))).strips, 1);
+  const double usual = mean_over({95, 1}, [&](int y, int) { return step_into(exemplar, y + 1, true); });
+  // Unrelated rows would step five times as far, and rows that were left out not at all.
+  for (int y = 0; y < 1803; ++y) ASSERT_NEAR(step_into(texture, y, true) / usual, 1.1, 0.7) << y;
+}
 
 TEST(Synthesis, TheSeedAloneDecidesTheResult) {
   const Picture exemplar = spots({100, 100}, 3);
