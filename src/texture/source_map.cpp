@@ -143,8 +143,8 @@ void write_source_map(Scheduler& scheduler, const Atlas& atlas, const LabelGrid&
   const PatchGrid& grid = labels.grid;
   std::vector<Label> copy = scheduler.download(labels.labels, grid.patches());
   const LabelGrid on_host{grid, copy.data()};
-  std::vector<Owner> columns;
-  for (int x = 0; x < grid.across.length; ++x) columns.push_back(owner_along(grid.across, x));
+  std::vector<Owner> columns(grid.across.length);
+  for (int x = 0; x < grid.across.length; ++x) columns[x] = owner_along(grid.across, x);
   for_each_row(scheduler.workers(), {grid.across.length, rows.end - rows.first}, [&](int y) {
     const Owner down = owner_along(grid.down, rows.first + y);
     auto* out =
