@@ -17,7 +17,7 @@ constexpr auto kOptions = std::to_array<Help>({
     {"Texture", "--size", "N|WxH", "In pixels (default: 1024)"},
     {"Texture", "--preset", "NAME",
      "fast (default): photographic, and the quickest\n"
-     "best: more whole objects and fewer copied patches\n"
+     "best: more whole objects and cleaner joins\n"
      "novel: copies almost nothing from the exemplar\n"
      "marginal: matches filter histograms and nothing else"},
     {"Texture", "--novelty", "X", "From 0, which copies large pieces, to 1 (default: the preset's)"},

@@ -14,7 +14,7 @@ namespace julesz {
 
 enum class SynthesisPreset : std::uint8_t {
   kFast,      ///< Photographic, and the quickest.
-  kBest,      ///< Photographic, with more whole objects and fewer copied patches.
+  kBest,      ///< Photographic, with more whole objects and cleaner joins.
   kNovel,     ///< Copies almost nothing from the exemplar.
   kMarginal,  ///< Matches filter histograms and nothing else: a sample of the Julesz ensemble.
 };
@@ -52,7 +52,9 @@ struct Texture {
 
 struct SynthesisOptions {
   SynthesisPreset preset = SynthesisPreset::kFast;
-  std::uint64_t seed = 0;  ///< Equal seeds give equal pixels on every device and at any thread count.
+  /// Equal seeds give equal pixels on every device and at any thread count, unless memory is so short that it forces
+  /// more levels into strips.
+  std::uint64_t seed = 0;
   /// From 0, which copies large pieces, to 1, which copies almost nothing, in quarters. Each preset has its own.
   std::optional<double> novelty;
   Symmetry symmetry = Symmetry::kNone;

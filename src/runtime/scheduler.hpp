@@ -48,6 +48,7 @@ class Scheduler {
 
   /// Whether `begin_job` would accept the plan.
   [[nodiscard]] bool would_fit(const MemoryPlan& plan);
+  [[nodiscard]] std::int64_t bytes_on_device(const MemoryPlan& plan) const;
 
   /// For a job whose needs depend on its data. Throws OutOfMemory unless the device can hold `bytes` more.
   void extend_job(std::string_view job, std::int64_t bytes);
@@ -170,7 +171,6 @@ class Scheduler {
   };
 
   [[nodiscard]] bool can_borrow(const void* address) const;
-  [[nodiscard]] std::int64_t bytes_on_device(const MemoryPlan& plan) const;
   void require_on_device(std::string_view job, std::int64_t held, std::int64_t more) const;
 
   ContextOptions options_;

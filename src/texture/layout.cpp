@@ -171,9 +171,8 @@ Phases Layout::fitted_to(Size torus) const {
       whole[1][axis] = repeats * std::round(steps);
     }
   }
-  std::vector<Eigen::Vector2d> fitted;
-  for (const Eigen::Array2d& turns : whole) fitted.emplace_back(turns / Eigen::Array2d(torus.width, torus.height));
-  return {plane_waves(fitted)};
+  for (Eigen::Array2d& turns : whole) turns /= Eigen::Array2d(torus.width, torus.height);
+  return {plane_waves({whole.begin(), whole.end()})};
 }
 
 /// Beyond the atlas's edges the waves go on as they left it.

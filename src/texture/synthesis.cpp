@@ -91,7 +91,8 @@ StripPlan begin_texture(Scheduler& scheduler, const TextureModel& model, const D
   auto chosen =
       std::ranges::find_if(plans, [&](const StripPlan& plan) { return scheduler.would_fit(memory_for(plan)); });
   if (chosen == plans.end())
-    chosen = std::ranges::min_element(plans, {}, [&](const StripPlan& plan) { return plan.bytes(model); });
+    chosen = std::ranges::min_element(
+        plans, {}, [&](const StripPlan& plan) { return scheduler.bytes_on_device(memory_for(plan)); });
   scheduler.begin_job(fmt::format("a {}x{} texture", size.width, size.height), memory_for(*chosen));
   return *chosen;
 }
