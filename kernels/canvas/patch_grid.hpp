@@ -55,7 +55,7 @@ struct PatchGrid {
   GridAxis across;
   GridAxis down;
 
-  /// Covers a torus. The stride is 2 or 4.
+  /// Covers a torus. The stride is 2 or 4, or 1 for a sample.
   static PatchGrid over(const Canvas& canvas, int stride, Point offset = {}) {
     return {GridAxis::over(canvas.width, stride, offset.x), GridAxis::over(canvas.height, stride, offset.y)};
   }

@@ -2,6 +2,7 @@ target_sources(julesz PRIVATE
   allowed_corners.cpp
   atlas.cpp
   bands.cpp
+  bridges.cpp
   colour_space.cpp
   cues.cpp
   depth.cpp

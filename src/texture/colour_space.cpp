@@ -25,11 +25,12 @@ std::int64_t count_tasks(Size size) { return ceil_div(size.area(), kPixelsPerRun
 std::vector<float> sample_channel(const ImageView& map, int channel, const Mask& present) {
   constexpr std::int64_t kSamples = 1 << 12;
   const std::int64_t count = present.size() == 0 ? map.size.area() : (present != 0).count();
+  const std::int64_t step = sampling_step(map.size, kSamples * map.size.area() / count);
   std::vector<float> values;
   for (std::int64_t pixel = 0; pixel < map.size.area(); ++pixel) {
     if (present.size() > 0 && present(pixel) == 0) continue;
     read_samples(map, pixel * map.format.channels + channel, 1, 1, &values.emplace_back());
-    pixel += count / kSamples / 2 * 2;
+    pixel += step - 1;
   }
   std::ranges::sort(values);
   return values;

@@ -4,6 +4,7 @@
 
 #include "julesz/errors.hpp"
 #include "texture/recipe.hpp"
+#include "texture/samples.hpp"
 
 namespace julesz {
 
@@ -20,7 +21,7 @@ double mean_octave(const Box& tile, const Pyramid& pyramid) {
     const Size size = tile.on_level(level + 1).size;
     double squares = 0;
     int count = 0;
-    for (std::int64_t pixel = 0; pixel < size.area(); pixel += (size.area() / kSamples) | 1) {
+    for (std::int64_t pixel = 0, stride = sampling_step(size, kSamples); pixel < size.area(); pixel += stride) {
       const std::int64_t x = pixel % size.width;
       const std::int64_t y = pixel / size.width;
       const std::int64_t child = (2 * y + (count & 1)) * fine.canvas.width + 2 * x + (count >> 1 & 1);
@@ -48,6 +49,11 @@ int level_of_features(const Atlas& atlas, const Pyramid& pyramid) {
   const auto level = std::max(static_cast<int>(std::lround(octave + kLevelsAbove)), kLeastLevel);
   // The deepest level is kept for a sketch, unless it is the only coarse one.
   return std::min(level, std::max(atlas.deepest() - 1, 1));
+}
+
+bool is_stationary(const Pyramid& pyramid) {
+  constexpr float kMostCoarseShare = 0.68F;
+  return pyramid.back().deviations()[0] < kMostCoarseShare * pyramid.front().deviations()[0];
 }
 
 int level_of_hole(const Mask& known) {

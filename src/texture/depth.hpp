@@ -9,6 +9,9 @@ namespace julesz {
 /// The level on which a patch holds a few of the first tile's features. Enlarging the exemplar raises it to match.
 int level_of_features(const Atlas& atlas, const Pyramid& pyramid);
 
+/// Whether the picture is a texture, and no scene: most of its contrast is within the pixels of its deepest level.
+bool is_stationary(const Pyramid& pyramid);
+
 /// The level on which the thickest part of a hole is about a patch across.
 int level_of_hole(const Mask& known);
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "texture/bridges.hpp"
 #include "texture/samples.hpp"
 
 namespace julesz {
@@ -102,7 +103,7 @@ std::vector<Hole> find_holes(const Mask& known, int levels) {
 }
 
 Demands demand_surroundings(const TextureModel& model, std::span<const Mask> known, const Box& window) {
-  Demands demands{.starts_as_given = true, .home = window.corner};
+  Demands demands{.starts_as_given = model.recipe.stages[0].texton_steps() == 0, .home = window.corner};
   for (int level = 0; const Layer& source : model.pyramid) {
     const Box box{window.on_level(level).corner, texture_size_at(window.size, level)};
     const Box from = overlap_of(box, source.size());
@@ -118,10 +119,16 @@ Demands demand_surroundings(const TextureModel& model, std::span<const Mask> kno
       }
     });
     if (++level < model.recipe.levels()) continue;
-    Plane weights = Plane::Zero(box.size.height, box.size.width);
-    to.of(weights) = weights_of(source.present, from);
-    for (int lane = 0; lane < layer.canvas.channels; ++lane)
-      layer.set_lane(lane, filled_in(layer.lane(lane, {{}, box.size}), weights));
+    // Past the picture's edges, its last pixels go on.
+    const auto inside = [](int count, int first, int length) {
+      return (Eigen::ArrayXi::LinSpaced(count, 0, count - 1) - first).max(0).min(length - 1).eval();
+    };
+    std::vector<Plane> lanes(layer.canvas.channels);
+    for (int lane = 0; Plane& plane : lanes) plane = source.lane(lane++, from);
+    for (int lane = 0; const Plane& smooth : bridged(lanes, weights_of(source.present, from))) {
+      layer.set_lane(lane++, smooth(inside(box.size.height, to.corner.y, to.size.height),
+                                    inside(box.size.width, to.corner.x, to.size.width)));
+    }
   }
   return demands;
 }

@@ -54,8 +54,13 @@ TextureModel learn_surroundings(const Workers& workers, const Material& material
   if (options.find_rows) model.layout = Layout(workers, atlas, model.pyramid);
   Mask usable = material.present;
   if (image.mask.pixels != nullptr) usable *= read_mask(workers, image.mask, atlas.size(), "mask");
-  model.allowed = allow_levels(workers, atlas, usable, level_of_hole(known), atlas.size());
-  model.recipe = make_inpainting_recipe(static_cast<int>(model.allowed.size()));
+  const int of_hole = level_of_hole(known);
+  const bool is_texture = !options.tile && is_stationary(model.pyramid);
+  model.allowed =
+      allow_levels(workers, atlas, usable,
+                   is_texture ? std::min(of_hole, level_of_features(atlas, model.pyramid)) : of_hole, atlas.size());
+  const auto levels = static_cast<int>(model.allowed.size());
+  model.recipe = make_inpainting_recipe(levels, is_texture && of_hole >= levels);
   model.learn(workers, atlas, measure_detail(workers, model.pyramid));
   return model;
 }

@@ -33,7 +33,20 @@ Features features_of(const Layer& layer, const Box& box) {
   return {layer.lane(0, box), weights_of(layer.present, box)};
 }
 
-Box middle_of(const Box& box) {
+/// The middle of the box around the present pixels.
+Box middle_of(const Mask& present, Box box) {
+  if (present.size() > 0 && box.of(present).maxCoeff() > 0) {
+    const auto span = [](const Mask& lines, int& first, int& length) {
+      const std::span marks(lines.data(), lines.size());
+      const auto begin = std::ranges::find(marks, 1);
+      first += static_cast<int>(begin - marks.begin());
+      length = static_cast<int>(std::ranges::find_last(marks, 1).begin() - begin + 1);
+    };
+    Box bounds = box;
+    span(box.of(present).colwise().maxCoeff(), bounds.corner.x, bounds.size.width);
+    span(box.of(present).rowwise().maxCoeff(), bounds.corner.y, bounds.size.height);
+    if (std::min(bounds.size.width, bounds.size.height) >= kMinExemplarSide) box = bounds;
+  }
   const Size size{quick_length(std::min(box.size.width, kLongestOverview)),
                   quick_length(std::min(box.size.height, kLongestOverview))};
   return {{box.corner.x + (box.size.width - size.width) / 2, box.corner.y + (box.size.height - size.height) / 2}, size};
@@ -56,9 +69,18 @@ std::array<Plane, 2> demodulate(const Features& features, Point corner, const Wa
     parts[1].row(y) *= (down[y].real() * across.imag() + down[y].imag() * across.real()).transpose().array();
   }
   const Plane counts = block_sums(features.weights, cell);
+  const double count = std::max(counts.sum(), 1.0F);
+  const std::complex<double> overall(parts[0].sum() / count, parts[1].sum() / count);
   for (Plane& part : parts) {
     part =
         weighted_blur(block_sums(part, cell) / counts.max(1), counts, kFollowedPeriods / wave.frequency.norm() / cell);
+  }
+  // Following rigid rows would only add the noise of their contents. Another tile may show them at a slight angle.
+  constexpr double kCoherent = 0.9;
+  const bool is_first = corner.x == 0 && corner.y == 0;
+  if (wave.is_rigid && (is_first || std::norm(overall) > kCoherent * (parts[0].square() + parts[1].square()).mean())) {
+    parts[0].setConstant(static_cast<float>(overall.real()));
+    parts[1].setConstant(static_cast<float>(overall.imag()));
   }
   return parts;
 }
@@ -85,7 +107,7 @@ Layout::Layout(const Workers& workers, const Atlas& atlas, const Pyramid& pyrami
     // JPEG's blocks, and the grid that enlarging leaves, are regular in the roughness too.
     const double finest_roughness = level < overview ? kLongestOverview : level == 0 ? 8.5 : 4.4;
     std::vector<Wave> found =
-        find_waves(workers, features_of(layer, middle_of(first.on_level(level))), finest_roughness);
+        find_waves(workers, features_of(layer, middle_of(layer.present, first.on_level(level))), finest_roughness);
     if ((!found.empty() && follow_waves(workers, atlas, layer, level, std::move(found))) || level == 0) return;
   }
 }
@@ -104,7 +126,9 @@ bool Layout::follow_waves(const Workers& workers, const Atlas& atlas, const Laye
       const auto [real, imaginary] = demodulate(features, box.corner, found[wave], 1 << (cell_bits - level));
       // A wave of amplitude 2z has the variance 2z^2.
       constexpr double kLeastOfShare = 0.35;
-      is_there[wave] = 2 * (real.square() + imaginary.square()).mean() >= kLeastOfShare * found[wave].share;
+      const double share = 2 * (real.square() + imaginary.square()).mean();
+      is_there[wave] = share >= kLeastOfShare * found[wave].share;
+      if (&tile == atlas.tiles().data()) found[wave].share = share;
       for (int y = 0; y << cell_bits < tile.box.size.height; ++y) {
         Drift* row = &drifts[((tile.box.corner.y >> cell_bits) + y) * columns + (tile.box.corner.x >> cell_bits)];
         for (int x = 0; x << cell_bits < tile.box.size.width; ++x) {
@@ -121,6 +145,7 @@ bool Layout::follow_waves(const Workers& workers, const Atlas& atlas, const Laye
     if (!is_there[1]) found.resize(1);
   }
   for (const Wave& wave : found) frequencies_.emplace_back(wave.frequency / (1 << level));
+  is_rigid_ = found[0].is_rigid;
   phases_ = {plane_waves(frequencies_), std::move(drifts)};
   phases_.plane.cell_bits = cell_bits;
   phases_.plane.columns = columns;
@@ -141,7 +166,9 @@ AlignLabels Layout::alignment(int level, double slack) const {
   Eigen::Matrix2d matrix;
   matrix << first, waves() == 2 ? frequencies_[1] : Eigen::Vector2d(-first.y(), first.x());
   const Eigen::Matrix2d periods = matrix.inverse() / (1 << level);
-  AlignLabels align{.slack = static_cast<float>(slack / first.norm() / (1 << level))};
+  constexpr double kRigidSlack = 0.7;
+  const double pixels = is_rigid_ ? std::min(slack / first.norm(), kRigidSlack) : slack / first.norm();
+  AlignLabels align{.slack = static_cast<float>(pixels / (1 << level))};
   for (int wave = 0; wave < waves(); ++wave) {
     for (int axis = 0; axis < 2; ++axis) align.periods[wave][axis] = static_cast<float>(periods(wave, axis));
   }
@@ -172,7 +199,20 @@ Phases Layout::fitted_to(Size torus) const {
     }
   }
   for (Eigen::Array2d& turns : whole) turns /= Eigen::Array2d(torus.width, torus.height);
-  return {plane_waves({whole.begin(), whole.end()})};
+
+  // The texture starts a whole number of coarse pixels into the exemplar. A fraction would round both ways along a
+  // line.
+  constexpr int kUnit = 4;
+  const AlignLabels shifts = alignment(0, 0);
+  Eigen::Array2f start = Eigen::Array2f::Zero();
+  for (int wave = 0; wave < waves(); ++wave)
+    start -= turns_of(phase_at(wave, {})) * Eigen::Array2f::Map(shifts.periods[wave]);
+  const Eigen::Array2i origin = (start / kUnit).round().cast<int>() * kUnit;
+  Phases fitted{plane_waves({whole.begin(), whole.end()}), {Drift{}}};
+  fitted.plane.cell_bits = std::bit_width(static_cast<unsigned>(kMaxTextureSide));
+  for (int wave = 0; wave < waves(); ++wave)
+    fitted.drifts[0].phases[wave] = drift_of(phase_at(wave, {origin.x(), origin.y()}));
+  return fitted;
 }
 
 /// Beyond the atlas's edges the waves go on as they left it.

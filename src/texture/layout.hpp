@@ -37,7 +37,7 @@ class Layout {
   [[nodiscard]] std::vector<Rhythm> rhythms() const;
   [[nodiscard]] const Phases& phases() const { return phases_; }
 
-  /// Without its labels and fields. `slack` is a share of the first period.
+  /// Without its labels and fields. `slack` is a share of the first period; rigid rows get a pixel at most.
   [[nodiscard]] AlignLabels alignment(int level, double slack) const;
 
   /// Plane waves with a whole number of turns around a torus.
@@ -58,6 +58,7 @@ class Layout {
   Size size_;
   std::vector<Eigen::Vector2d> frequencies_;  ///< In turns for each full-size pixel.
   Phases phases_;
+  bool is_rigid_ = false;
 };
 
 }  // namespace julesz

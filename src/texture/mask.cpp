@@ -14,17 +14,28 @@ Mask read_mask(const Workers& workers, const ImageView& picture, Size size, cons
                                       picture.size.width, picture.size.height, size.width, size.height));
   }
   const int channels = picture.format.channels;
+  const bool has_alpha = channels % 2 == 0;
+  bool ignores_colour = false;
   const auto brightness_of = [&](int y) {
     Eigen::ArrayXXf pixels(channels, size.width);
     read_row(picture, y, pixels.data());
-    Plane row =
-        pixels.row(0).max(pixels.row(colours_of(picture.format) / 2)).max(pixels.row(colours_of(picture.format) - 1));
-    if (channels % 2 == 0) row *= pixels.row(channels - 1);
+    const int colours = colours_of(picture.format);
+    Plane row = pixels.row(0).max(pixels.row(colours / 2)).max(pixels.row(colours - 1));
+    if (ignores_colour) row.setOnes();
+    if (has_alpha) row *= pixels.row(channels - 1);
     return Plane(row.isFinite().select(row, 0));
   };
-  Eigen::ArrayXf brightest(size.height);
-  for_each_row(workers, size, [&](int y) { brightest[y] = brightness_of(y).maxCoeff(); });
-  const float threshold = std::max(brightest.maxCoeff() / 2, 0.0F);
+  const auto find_brightest = [&] {
+    Eigen::ArrayXf brightest(size.height);
+    for_each_row(workers, size, [&](int y) { brightest[y] = brightness_of(y).maxCoeff(); });
+    return std::max(brightest.maxCoeff(), 0.0F);
+  };
+  float threshold = find_brightest() / 2;
+  // Black paint on a transparent layer.
+  if (threshold == 0 && has_alpha && read_channel(picture, channels - 1).minCoeff() == 0) {
+    ignores_colour = true;
+    threshold = find_brightest() / 2;
+  }
   Mask mask(size.height, size.width);
   for_each_row(workers, size, [&](int y) { mask.row(y) = (brightness_of(y) > threshold).cast<std::uint8_t>(); });
   return mask;

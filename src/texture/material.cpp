@@ -124,7 +124,8 @@ Material::Material(const Workers& workers, std::span<const Exemplar> exemplars, 
     }
     const PixelFormat format = outputs[index].format;
     maps.push_back({atlas.lay_out(workers, pictures, format.bits, styles), weight_of(options.maps, index),
-                    styles.empty() ? NormalCoding{} : styles[0].coding_in(format)});
+                    styles.empty() ? NormalCoding{} : styles[0].coding_in(format),
+                    options.pastes_alpha && format.channels % 2 == 0});
   }
   present = atlas.lay_out(workers, std::move(counted));
 }

@@ -13,6 +13,7 @@ struct MaterialMap {
   ImageView pixels;
   double weight = 1;
   NormalCoding normals;
+  bool pastes_alpha = false;  ///< Whether its alpha follows the labels alone. Retouching would leave a haze on it.
 };
 
 /// Throws InvalidArgument unless the exemplars agree with each other, with the options and with the maps to be made.
@@ -29,6 +30,7 @@ struct MaterialOptions {
   std::vector<int> turns = {0};
   std::span<const MapOptions> maps;
   bool even_lighting = false;
+  bool pastes_alpha = false;
 };
 
 struct Material {

@@ -52,8 +52,7 @@ void Layer::set_lane(int index, const Plane& plane) const {
 
 Deviations Layer::deviations() const {
   constexpr std::int64_t kSamples = 1 << 14;
-  // An odd step does not fall in with the power-of-two periods that textures often have.
-  const std::int64_t step = (canvas.pixels() / kSamples) | 1;
+  const std::int64_t step = sampling_step(size(), kSamples);
   Deviations deviations{};
   for (int index = 0; index < canvas.channels; ++index) {
     std::int64_t squares = 0;

@@ -9,8 +9,6 @@
 namespace julesz {
 namespace {
 
-constexpr int kFullNovelty = 4;
-
 std::string repeated(const std::string& steps, int times) {
   std::string result;
   while (times-- > 0) result += steps;
@@ -98,7 +96,7 @@ Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
   std::vector<Stage> stages = usual_stages(options.preset, novelty);
   // Further levels only sharpen what these made, so that joins are as soft beside the features as in a small exemplar.
   // Bands cannot shift to suit rows, so they start only where a pixel is a small part of a period.
-  constexpr double kPixelsInPeriod = 16;
+  constexpr double kPixelsInPeriod = 32;
   int bands = novelty < kFullNovelty ? std::max(levels - static_cast<int>(stages.size()), 0) : 0;
   while (bands > 0 && needs.row_period > 0 && needs.row_period < kPixelsInPeriod * (1 << bands)) --bands;
   stages = fitted(std::move(stages), levels - bands);
@@ -121,14 +119,19 @@ Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
   return recipe;
 }
 
-Recipe make_inpainting_recipe(int levels) {
-  // The labels start anywhere, so they search for a while before any are pasted.
-  return {.stages = fitted({{repeated("SSP", 8) + repeated("SSPSSI", 12), 0, 2},
-                            {"I" + repeated("SSPSSI", 4), 0, 2},
-                            {"I" + repeated("SSI", 2), 0, 2},
-                            {"ISIS", 0, 4}},
-                           levels),
-          .row_slack = 1.0 / 12};
+Recipe make_inpainting_recipe(int levels, bool matches_histograms) {
+  Recipe recipe = sizes_of(SynthesisPreset::kBest);
+  // In a search the labels start anywhere, so they look around for a while before any are pasted.
+  const Stage searching{repeated("SSP", 8) + repeated("SSPSSI", 12), 0, 2};
+  const Stage matching{repeated("MMT", 16), 2, 2};
+  const Stage refining{"I" + repeated("SSPSSI", 4), 0, 2};
+  recipe.stages = fitted({matches_histograms ? matching : searching,
+                          matches_histograms ? Stage{"IMISSIMISSI", 2, 2} : refining,
+                          {"I" + repeated("SSI", 2), 0, 2},
+                          {"ISIS", 0, 4}},
+                         levels);
+  recipe.row_slack = 1.0 / 12;
+  return recipe;
 }
 
 Size texture_size_at(Size full, int level) {

@@ -50,6 +50,8 @@ struct Recipe {
   [[nodiscard]] int levels() const { return stages.front().level + 1; }
 };
 
+inline constexpr int kFullNovelty = 4;
+
 struct RecipeNeeds {
   int levels = 1;
   bool has_sketch = false;  ///< Whether the coarsest level only sketches the layout, for the next to settle.
@@ -63,7 +65,8 @@ struct RecipeNeeds {
 int novelty_in_quarters(const SynthesisOptions& options);
 
 Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs);
-Recipe make_inpainting_recipe(int levels);
+/// A search alone would fill a hole of many patches with the blandest one. `matches_histograms` keeps it varied.
+Recipe make_inpainting_recipe(int levels, bool matches_histograms);
 
 /// The texture's size on a level. Odd sides round up, so that every fine pixel has a coarse one.
 Size texture_size_at(Size full, int level);

@@ -1,5 +1,7 @@
 #include "texture/renderer.hpp"
 
+#include <algorithm>
+
 namespace julesz {
 namespace {
 
@@ -20,7 +22,8 @@ Renderer::Renderer(Scheduler& scheduler, std::span<const MaterialMap> maps, cons
 }
 
 bool Renderer::canvas_suffices(std::span<const MaterialMap> maps, const ColourSpace& colours) {
-  return maps.size() == 1 && maps[0].pixels.format.bits != 32 && maps[0].normals.unit == 0 && colours.is_complete();
+  return maps.size() == 1 && maps[0].pixels.format.bits != 32 && maps[0].normals.unit == 0 && !maps[0].pastes_alpha &&
+         colours.is_complete();
 }
 
 MemoryPlan Renderer::plan(const Scheduler& scheduler, std::span<const MaterialMap> maps,
@@ -68,6 +71,8 @@ void Renderer::render(const LabelGrid& labels, RowRange rows, RowJump jump, cons
                      .pixels = pixels};
     if (retouching.canvas.values != nullptr) {
       render.retouching = colours_->retouching(map);
+      if (maps_[map].pastes_alpha)
+        std::ranges::fill(render.retouching.colours.matrix[render.exemplar.format.channels - 1], 0);
       render.retouching.canvas = retouching.canvas;
       render.retouching.pasted = retouching.pasted;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 
 #include "julesz/image.hpp"
 #include "kernels/canvas/rule.hpp"
@@ -34,6 +35,14 @@ inline void write_pixels(const MutableImageView& image, Point first, std::int64_
         static_cast<Sample<bits>*>(image.pixels) + (std::int64_t{first.y} * image.size.width + first.x) * channels;
     for (std::int64_t i = 0; i < count * channels; ++i) out[i] = sample_of<bits>(samples[i]);
   });
+}
+
+/// The step through an image's pixels that visits about `samples`. It falls in with neither the rows nor the
+/// power-of-two periods that textures often have.
+inline std::int64_t sampling_step(Size size, std::int64_t samples) {
+  std::int64_t step = (size.area() / samples) | 1;
+  while (std::gcd(step, size.width) > 1) step += 2;
+  return step;
 }
 
 /// Calls `body(y)` for each row of something of that size, on all threads.

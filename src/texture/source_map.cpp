@@ -109,8 +109,7 @@ class SourceReader {
     const Point middle = tile.to_atlas(source);
     const Point corner{middle.x - own_inset(grid_.across, column), middle.y - own_inset(grid_.down, row)};
     const Point inside{corner.x - tile.box.corner.x, corner.y - tile.box.corner.y};
-    // Only an exemplar of the right size has the middles of its pixels at these shares. An odd multiple of that size
-    // has
+    // Only an exemplar of the right size has the middles of its pixels at these shares. An odd multiple of it has
     // them too, but would not have the patch's next pixel beside this one.
     const Point step{step_on(grid_.across, column), step_on(grid_.down, row)};
     const SourcePixel next = middle_of(column, row)[std::int64_t{step.y} * grid_.across.length + step.x];

@@ -120,7 +120,7 @@ SynthesisSummary synthesize(Context& context, std::span<const Exemplar> exemplar
   const Size size = texture.maps[0].size;
 
   Material material(workers, exemplars, read_masks(workers, exemplars), texture.maps,
-                    {turns, options.maps, options.even_lighting});
+                    {turns, options.maps, options.even_lighting, novelty_in_quarters(options) < kFullNovelty});
   std::optional<Guide> guide;
   if (texture.guide.pixels != nullptr)
     guide.emplace(workers, exemplars, material, texture.guide, options.guide_strength);

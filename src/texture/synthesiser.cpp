@@ -196,13 +196,13 @@ void Synthesiser::match_marginals(const StepDraws& random) {
       std::vector<std::int8_t> candidates(std::int64_t{recipe_.candidate_filters} * learned.filter_style.taps());
       draw_filters(learned.filter_style, random.draws(Purpose::kTextureFilters), candidates);
       pursue_filters(scheduler_, exemplar, model_.sample(level_, kPursuitSample, random), canvas_,
-                     random.canvas_sample(grid, kPursuitSample), candidates, pursued.taps);
+                     random.any_patches(canvas_, grid, kPursuitSample), candidates, pursued.taps);
       pursued.finish(0, grid.stride());
     }
     tables.marginals.emplace_back(scheduler_, pursues ? pursued : learned.banks, exemplar, targets);
   }
   MarginalMatcher& matcher = tables.marginals[earlier - bank];
-  if (!tables.is_complete) matcher.measure(bank, canvas_, random.canvas_sample(grid));
+  if (!tables.is_complete) matcher.measure(bank, canvas_, random.any_patches(canvas_, grid));
 
   // The spare canvas holds the state before the last step only if that was a marginal step too.
   const bool continues = random.step > 0 && stage.steps[random.step - 1] == stage.steps[random.step];
@@ -213,7 +213,7 @@ void Synthesiser::match_marginals(const StepDraws& random) {
                           .gain = gain * unit_gain(recipe_.filter_side, grid.stride()),
                           .momentum = continues ? recipe_.momentum * gain / stage.gain(random.step - 1) : 0};
   matcher.match(bank, step);
-  canvas_ = step.destination;
+  adopt(step.destination, level_);
 }
 
 void Synthesiser::match_textons(const StepDraws& random) {

@@ -3,7 +3,9 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
+#include <numeric>
 #include <unsupported/Eigen/FFT>
 
 #include "kernels/common/portable.hpp"
@@ -13,12 +15,13 @@ namespace {
 
 // Below this many turns over the picture, rows cannot be told from a few large features.
 constexpr double kFewestTurns = 2.7;
-constexpr double kLeastPeakShare = 0.002;
+constexpr double kLeastPeakShare = 0.0005;
 constexpr double kLeastWaveShare = 0.02;
 // A peak's power over the mean around it. Noise passes the first once in 10^7 bins.
 constexpr double kLeastSharpness = 18;
 constexpr double kSharpnessAlone = 200;
-constexpr std::size_t kMostPeaks = 24;
+constexpr std::size_t kMostPeaks = 96;
+constexpr std::size_t kMostGenerators = 40;
 
 using Spectrum = Eigen::Array<std::complex<float>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
@@ -108,14 +111,20 @@ void collect_peaks(const Plane& power, int feature, std::vector<Peak>& peaks) {
       const Eigen::Array33f near = around<1>(power, x, y);
       if (near.maxCoeff() > top || 2 * near.sum() < kLeastPeakShare) continue;
       auto far = around<6>(power, x, y);
-      float* const median = far.data() + far.size() / 2;
-      std::nth_element(far.data(), median, far.data() + far.size());
-      const double sharpness = top * std::numbers::ln2 / *median;
+      // The lower quartile lies between the peaks of even a dense lattice. In noise it is this share of the mean.
+      constexpr double kQuartileOfNoise = 0.288;
+      float* const quartile = far.data() + far.size() / 4;
+      std::nth_element(far.data(), quartile, far.data() + far.size());
+      const double sharpness = top * kQuartileOfNoise / *quartile;
       if (sharpness < kLeastSharpness || !stands_out_of_ridge(power, x, y)) continue;
       const Eigen::Vector2d turns(x + offset_of_peak(near.row(1)), y + offset_of_peak(near.col(1)));
       peaks.push_back({{turns, feature, 2 * near.sum()}, sharpness});
     }
   }
+}
+
+bool is_near(const Eigen::Vector2d& a, const Eigen::Vector2d& b) {
+  return std::min((a - b).norm(), (a + b).norm()) < 1.5;
 }
 
 /// Strongest first. A peak of both features counts once.
@@ -125,9 +134,7 @@ std::vector<Peak> find_peaks(const Workers& workers, const Features& features) {
   std::ranges::stable_sort(all, std::greater{}, &Peak::share);
   std::vector<Peak> peaks;
   for (const Peak& peak : all) {
-    const auto is_same = [&](const Peak& other) {
-      return std::min((other.frequency - peak.frequency).norm(), (other.frequency + peak.frequency).norm()) < 1.5;
-    };
+    const auto is_same = [&](const Peak& other) { return is_near(other.frequency, peak.frequency); };
     if (peaks.size() < kMostPeaks && std::ranges::none_of(peaks, is_same)) peaks.push_back(peak);
   }
   return peaks;
@@ -136,10 +143,13 @@ std::vector<Peak> find_peaks(const Workers& workers, const Features& features) {
 /// How well the whole-number sums of some peaks account for the others.
 struct Basis {
   std::vector<Peak> waves;
-  int further_peaks = 0;  ///< That need the last wave.
+  int further_peaks = -1;                            ///< That need the last wave.
+  std::map<std::pair<int, int>, double> directions;  ///< The share along each line of peaks, by its first one's orders.
   double share = 0;
+  double last_share = 0;  ///< Of the peaks that need the last wave. Thin joints spread theirs over many.
 
   Basis() = default;
+  /// `peaks` are in order of frequency.
   Basis(std::vector<Peak> generators, const std::vector<Peak>& peaks) : waves(std::move(generators)) {
     // A second column at right angles makes the matrix square for rows too.
     const Eigen::Vector2d first = waves[0].frequency;
@@ -147,24 +157,62 @@ struct Basis {
     matrix << first, waves.size() == 2 ? waves[1].frequency : Eigen::Vector2d(-first.y(), first.x());
     constexpr double kLeastCellArea = 7;
     if (std::abs(matrix.determinant()) < kLeastCellArea) return;
-    further_peaks = -1;
+
+    // Least squares, from the lowest frequency up: each peak sharpens the basis for the next.
+    Eigen::Matrix2d squares = 0.1 * Eigen::Matrix2d::Identity();
+    Eigen::Matrix2d products = matrix * squares;
+    Eigen::Array2d highest = Eigen::Array2d::Zero();
     for (const Peak& peak : peaks) {
       Eigen::Vector2d orders = (matrix.inverse() * peak.frequency).array().round();
       if (waves.size() == 1) orders[1] = 0;
-      const double tolerance = std::min(0.3 + 0.1 * orders.cwiseAbs().sum(), 0.9);
+      const double tolerance = std::min(0.3 + 0.1 * orders.cwiseAbs().sum(), 0.6);
       if ((matrix * orders - peak.frequency).norm() > tolerance) continue;
+      const double weight = std::min(peak.sharpness / kSharpnessAlone, 1.0);
+      squares += weight * orders * orders.transpose();
+      products += weight * peak.frequency * orders.transpose();
+      matrix = products * squares.inverse();
+      highest = highest.max(orders.array().abs());
       share += peak.share;
-      if (orders[std::ssize(waves) - 1] != 0) ++further_peaks;
+      const std::pair whole{static_cast<int>(orders[0]), static_cast<int>(orders[1])};
+      const int steps = std::max(std::gcd(whole.first, whole.second), 1) * (whole < std::pair{0, 0} ? -1 : 1);
+      directions[{whole.first / steps, whole.second / steps}] += peak.share;
+      if (orders[std::ssize(waves) - 1] == 0) continue;
+      ++further_peaks;
+      last_share += peak.share;
+    }
+    // A bend would blur the high harmonics away.
+    constexpr int kOrderOfRigid = 3;
+    for (int index = 0; Peak& wave : waves) {
+      wave.frequency = matrix.col(index);
+      wave.is_rigid = highest[index++] >= kOrderOfRigid;
     }
   }
 
   /// One peak alone may be a few ridges that happen to be evenly spaced.
   [[nodiscard]] bool is_convincing() const {
-    const Peak& last = waves.back();
-    return share > 0 && last.share >= kLeastWaveShare &&
-           (further_peaks >= std::ssize(waves) || last.sharpness >= kSharpnessAlone);
+    return last_share >= kLeastWaveShare &&
+           (further_peaks >= std::ssize(waves) || waves.back().sharpness >= kSharpnessAlone);
   }
 };
+
+/// The same lattice, from the wave of its strongest rows and the longest that completes it. Rounding any other pair to
+/// a torus would tilt those rows.
+Basis along_strongest_rows(const Basis& basis, const std::vector<Peak>& peaks) {
+  const auto [a, b] =
+      std::ranges::max_element(basis.directions, {}, [](const auto& line) { return line.second; })->first;
+  // Whole numbers with ad - bc = 1, or -1.
+  int c = a == 0 ? 1 : 0;
+  while (a != 0 && (1 + b * c) % a != 0) ++c;
+  const int d = a == 0 ? 0 : (1 + b * c) / a;
+  const Eigen::Vector2d first = a * basis.waves[0].frequency + b * basis.waves[1].frequency;
+  Eigen::Vector2d second = c * basis.waves[0].frequency + d * basis.waves[1].frequency;
+  second -= std::round(second.dot(first) / first.squaredNorm()) * first;
+  const auto wave_at = [&](const Eigen::Vector2d& frequency) {
+    const auto seen = std::ranges::find_if(peaks, [&](const Peak& peak) { return is_near(peak.frequency, frequency); });
+    return seen == peaks.end() ? Peak{{frequency, 1}} : Peak{{frequency, seen->feature, seen->share}};
+  };
+  return {{wave_at(first), wave_at(second)}, peaks};
+}
 
 }  // namespace
 
@@ -201,23 +249,28 @@ int quick_length(int length) {
 }
 
 std::vector<Wave> find_waves(const Workers& workers, const Features& features, double finest_roughness) {
-  const std::vector<Peak> peaks = find_peaks(workers, features);
+  std::vector<Peak> peaks = find_peaks(workers, features);
   const Size size = size_of(features.weights);
   const Eigen::Array2d lengths(size.width, size.height);
   const auto is_too_fine = [&](const Peak& peak) {
     return peak.feature == 1 && (peak.frequency.array() / lengths).matrix().norm() * finest_roughness > 1;
   };
+  // Equivalent bases differ by a stray peak at most, and the first, of the strongest peaks, is to win.
+  constexpr double kClearlyMore = 1.03;
   Basis best;
   const auto consider = [&](std::vector<Peak> generators) {
     Basis basis(std::move(generators), peaks);
-    if (basis.is_convincing() && basis.share > best.share) best = std::move(basis);
+    if (basis.is_convincing() && basis.share > kClearlyMore * best.share) best = std::move(basis);
   };
   std::vector<Peak> candidates = peaks;
   std::erase_if(candidates, is_too_fine);
+  candidates.resize(std::min(candidates.size(), kMostGenerators));
+  std::ranges::stable_sort(peaks, {}, [](const Peak& peak) { return peak.frequency.squaredNorm(); });
   for (const Peak& peak : candidates) consider({peak});
   for (auto first = candidates.begin(); first != candidates.end(); ++first) {
     for (auto second = first + 1; second != candidates.end(); ++second) consider({*first, *second});
   }
+  if (best.waves.size() == 2) best = along_strongest_rows(best, peaks);
   std::vector<Wave> waves(best.waves.begin(), best.waves.end());
   for (Wave& wave : waves) wave.frequency.array() /= lengths;
   return waves;

@@ -20,6 +20,7 @@ struct Wave {
   Eigen::Vector2d frequency;  ///< Turns for each pixel across, and down.
   int feature = 0;            ///< The plane in which it is clearest.
   double share = 0;           ///< Of that plane's variance.
+  bool is_rigid = false;      ///< Whether its rows are straight and evenly spaced throughout.
 };
 
 /// The nearest length, and no greater, that `find_waves` is quick for.
