@@ -108,6 +108,11 @@ Layout::Layout(const Workers& workers, const Atlas& atlas, const Pyramid& pyrami
     const double finest_roughness = level < overview ? kLongestOverview : level == 0 ? 8.5 : 4.4;
     std::vector<Wave> found =
         find_waves(workers, features_of(layer, middle_of(layer.present, first.on_level(level))), finest_roughness);
+    for (Wave& wave : found) {
+      // The middle cannot vouch for the rest. Rigid rows, on the other hand, need not show in their lowest harmonic.
+      wave.is_rigid = wave.is_rigid && level == overview;
+      if (wave.is_rigid) wave.share = 0;
+    }
     if ((!found.empty() && follow_waves(workers, atlas, layer, level, std::move(found))) || level == 0) return;
   }
 }
@@ -146,6 +151,8 @@ bool Layout::follow_waves(const Workers& workers, const Atlas& atlas, const Laye
   }
   for (const Wave& wave : found) frequencies_.emplace_back(wave.frequency / (1 << level));
   is_rigid_ = found[0].is_rigid;
+  constexpr double kShareOfPattern = 0.6;
+  is_pattern_ = is_rigid_ && found[0].share_of_all > kShareOfPattern;
   phases_ = {plane_waves(frequencies_), std::move(drifts)};
   phases_.plane.cell_bits = cell_bits;
   phases_.plane.columns = columns;

@@ -34,6 +34,8 @@ class Layout {
   Layout(const Workers& workers, const Atlas& atlas, const Pyramid& pyramid);
 
   [[nodiscard]] int waves() const { return static_cast<int>(frequencies_.size()); }
+  /// Whether the rows are rigid and make most of the picture, as in one that was drawn.
+  [[nodiscard]] bool is_pattern() const { return is_pattern_; }
   [[nodiscard]] std::vector<Rhythm> rhythms() const;
   [[nodiscard]] const Phases& phases() const { return phases_; }
 
@@ -59,6 +61,7 @@ class Layout {
   std::vector<Eigen::Vector2d> frequencies_;  ///< In turns for each full-size pixel.
   Phases phases_;
   bool is_rigid_ = false;
+  bool is_pattern_ = false;
 };
 
 }  // namespace julesz

@@ -94,6 +94,8 @@ Recipe make_recipe(const SynthesisOptions& options, const RecipeNeeds& needs) {
   const int novelty = novelty_in_quarters(options);
   const int levels = needs.levels - (needs.has_sketch ? 1 : 0);
   std::vector<Stage> stages = usual_stages(options.preset, novelty);
+  // A pattern's patches lose nothing by blending, and filters would only rib their sharp edges.
+  if (needs.is_pattern && novelty < kFullNovelty) std::erase(stages.back().steps, static_cast<char>(Step::kMarginals));
   // Further levels only sharpen what these made, so that joins are as soft beside the features as in a small exemplar.
   // Bands cannot shift to suit rows, so they start only where a pixel is a small part of a period.
   constexpr double kPixelsInPeriod = 32;

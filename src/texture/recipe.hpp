@@ -56,6 +56,7 @@ struct RecipeNeeds {
   int levels = 1;
   bool has_sketch = false;  ///< Whether the coarsest level only sketches the layout, for the next to settle.
   double row_period = 0;    ///< In pixels, if there are rows.
+  bool is_pattern = false;  ///< As in `Layout`.
   bool is_guided = false;
   bool ends_with_labels = false;
 };

@@ -25,15 +25,14 @@ struct StepDraws {
                            {uniform_below(random.words[0], kPatchSide), uniform_below(random.words[1], kPatchSide)});
   }
 
-  [[nodiscard]] PatchSample canvas_sample(const PatchGrid& grid) const {
-    return PatchSample::at_most(kCanvasSample, grid, draws(Purpose::kTextureSample));
+  [[nodiscard]] PatchSample canvas_sample(const PatchGrid& grid, int limit = kCanvasSample) const {
+    return PatchSample::at_most(limit, grid, draws(Purpose::kTextureSample));
   }
 
-  /// About as many, but at any pixel, as the exemplar's are. A grid would see one phase of a pattern that shares its
-  /// stride.
-  [[nodiscard]] PatchSample any_patches(const Canvas& canvas, const PatchGrid& grid, int limit = kCanvasSample) const {
+  /// About as many, but at any pixel. A grid would see one phase of rows whose period is a multiple of its stride.
+  [[nodiscard]] PatchSample any_patches(const Canvas& canvas, const PatchGrid& grid) const {
     constexpr std::int64_t kMostPatches = 1 << 30;
-    limit = smaller(limit, static_cast<int>(std::bit_ceil(static_cast<unsigned>(grid.patches()))));
+    const int limit = smaller(kCanvasSample, static_cast<int>(std::bit_ceil(static_cast<unsigned>(grid.patches()))));
     return PatchSample::at_most(limit, canvas.pixels() > kMostPatches ? grid : PatchGrid::over(canvas, 1),
                                 draws(Purpose::kTextureSample));
   }

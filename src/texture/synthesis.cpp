@@ -66,6 +66,7 @@ TextureModel learn_model(const Workers& workers, const Material& material, const
   model.recipe = make_recipe(options, {.levels = levels,
                                        .has_sketch = sketches && levels > coarsest && novelty > 0,
                                        .row_period = rows.empty() ? 0 : rows[0].period,
+                                       .is_pattern = model.layout.is_pattern(),
                                        .is_guided = guide != nullptr,
                                        .ends_with_labels = texture.sources.pixels != nullptr ||
                                                            !Renderer::canvas_suffices(material.maps, colours)});

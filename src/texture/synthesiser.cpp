@@ -196,13 +196,16 @@ void Synthesiser::match_marginals(const StepDraws& random) {
       std::vector<std::int8_t> candidates(std::int64_t{recipe_.candidate_filters} * learned.filter_style.taps());
       draw_filters(learned.filter_style, random.draws(Purpose::kTextureFilters), candidates);
       pursue_filters(scheduler_, exemplar, model_.sample(level_, kPursuitSample, random), canvas_,
-                     random.any_patches(canvas_, grid, kPursuitSample), candidates, pursued.taps);
+                     random.canvas_sample(grid, kPursuitSample), candidates, pursued.taps);
       pursued.finish(0, grid.stride());
     }
     tables.marginals.emplace_back(scheduler_, pursues ? pursued : learned.banks, exemplar, targets);
   }
   MarginalMatcher& matcher = tables.marginals[earlier - bank];
-  if (!tables.is_complete) matcher.measure(bank, canvas_, random.any_patches(canvas_, grid));
+  if (!tables.is_complete) {
+    const bool has_rows = model_.host.layout.waves() > 0;
+    matcher.measure(bank, canvas_, has_rows ? random.any_patches(canvas_, grid) : random.canvas_sample(grid));
+  }
 
   // The spare canvas holds the state before the last step only if that was a marginal step too.
   const bool continues = random.step > 0 && stage.steps[random.step - 1] == stage.steps[random.step];

@@ -190,7 +190,10 @@ struct Basis {
 
   /// One peak alone may be a few ridges that happen to be evenly spaced.
   [[nodiscard]] bool is_convincing() const {
-    return last_share >= kLeastWaveShare &&
+    // A faint pattern is not worth keeping, unless its many peaks show it to be sharp.
+    constexpr double kClearShare = 0.15;
+    constexpr int kManyPeaks = 5;
+    return last_share >= kLeastWaveShare && (share >= kClearShare || further_peaks >= kManyPeaks) &&
            (further_peaks >= std::ssize(waves) || waves.back().sharpness >= kSharpnessAlone);
   }
 };
@@ -272,7 +275,10 @@ std::vector<Wave> find_waves(const Workers& workers, const Features& features, d
   }
   if (best.waves.size() == 2) best = along_strongest_rows(best, peaks);
   std::vector<Wave> waves(best.waves.begin(), best.waves.end());
-  for (Wave& wave : waves) wave.frequency.array() /= lengths;
+  for (Wave& wave : waves) {
+    wave.frequency.array() /= lengths;
+    wave.share_of_all = best.share;
+  }
   return waves;
 }
 

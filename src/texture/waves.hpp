@@ -21,6 +21,7 @@ struct Wave {
   int feature = 0;            ///< The plane in which it is clearest.
   double share = 0;           ///< Of that plane's variance.
   bool is_rigid = false;      ///< Whether its rows are straight and evenly spaced throughout.
+  double share_of_all = 0;    ///< Of the peaks that the waves account for, in both planes.
 };
 
 /// The nearest length, and no greater, that `find_waves` is quick for.

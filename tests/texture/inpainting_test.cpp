@@ -67,6 +67,34 @@ TEST_F(Inpainting, AHoleInFloatsMayHoldAnything) {
   EXPECT_TRUE(result == filled(overpainted(picture, hole, NAN), hole.view()));
 }
 
+TEST_F(Inpainting, AHoleOfManyPatchesIsAsVariedAsItsSurroundings) {
+  const auto picture = painted({200, 200}, 1, [](int x, int y, int) { return 255 * clouds(x / 5.0, y / 5.0); });
+  const auto hole = painted(picture.size, 1, [](int x, int y, int) { return x >= 70 && y >= 70; });
+  const auto contrast = [](const Picture<>& of) {
+    return mean_over({110, 110}, [&](int x, int y) { return std::abs(of.at(x + 85, y + 85) - of.at(x + 90, y + 85)); });
+  };
+  EXPECT_NEAR(contrast(filled(picture, hole.view())) / contrast(picture), 1, 0.2);
+}
+
+TEST_F(Inpainting, AHorizonCrossesALongHole) {
+  const auto picture =
+      painted({300, 160}, 1, [](int x, int y, int) { return (y < 66 ? 200 : 50) + 20 * speckle(x, y); });
+  const auto hole = painted(picture.size, 1, [](int x, int y, int) { return x > 70 && x < 230 && y > 56 && y < 104; });
+  const Picture result = filled(picture, hole.view());
+  for (int x = 70; x < 230; ++x) {
+    ASSERT_GT(result.at(x, 62), 170) << x;
+    ASSERT_LT(result.at(x, 69), 100) << x;
+  }
+}
+
+TEST_F(Inpainting, BlackPaintOnATransparentLayerMarksAHole) {
+  const Picture disc = disc_at(50, 40, 9);
+  const auto layer =
+      painted(kPhotograph, 4, [&](int x, int y, int channel) { return channel == 3 ? disc.at(x, y) : 0; });
+  filled(bricks(kPhotograph), layer.view());
+  EXPECT_EQ(summary.filled, std::ranges::count(disc.samples, 255));
+}
+
 TEST_F(Inpainting, AnEmptyHoleChangesNothing) {
   const Picture picture = bricks(kPhotograph, 2);
   EXPECT_TRUE(filled(picture, disc_at(0, 0, 0).view()) == picture);

@@ -83,6 +83,29 @@ TEST_F(Materials, NormalsHaveUnitLengthAndTurnWithTheSurface) {
   }
 }
 
+TEST_F(Materials, LavenderIsNotTakenForNormalsAndAFullBlueIs) {
+  const auto mean_blue = [&](const auto& paint) {
+    const Picture texture = synthesised(context, painted(kSwatch, 3, paint), {64, 64});
+    return mean_over(texture.size, channel_of(texture, 2));
+  };
+  const auto field = [](int x, int y, int index) { return clouds(x / 4.0, y / 4.0, index) - 0.5; };
+  EXPECT_NEAR(mean_blue([&](int x, int y, int channel) { return (channel == 2 ? 240 : 128) + 20 * field(x, y, 0); }),
+              240, 2);
+  // Slopes of this size shorten the blue by a tenth, once the vectors have unit length.
+  EXPECT_NEAR(
+      mean_blue([&](int x, int y, int channel) { return channel == 2 ? 255 : 128 + 200 * field(x, y, channel); }), 243,
+      5);
+}
+
+TEST_F(Materials, CutOutAlphaGainsNoHaze) {
+  const Picture shapes = spots({200, 200}, 1);
+  const auto cut_out = painted(shapes.size, 2, [&](int x, int y, int channel) {
+    return channel == 0 ? shapes.at(x, y) : shapes.at(x, y) > 120 ? 255 : 0;
+  });
+  const Picture texture = synthesised(context, cut_out, {256, 256});
+  EXPECT_GT(mean_over(texture.size, [&](int x, int y) { return texture.at(x, y, 1) % 255 == 0; }), 0.9);
+}
+
 TEST_F(Materials, FloatsMayLieOutsideZeroToOne) {
   const Picture pattern = mottled(0, 255);
   const auto exemplar = painted<float>(kSwatch, 1, [&](int x, int y, int) { return 4.0 * pattern.at(x, y) - 300; });

@@ -84,6 +84,27 @@ TEST_F(TextureStructure, RowsStayStraightAndFitTheTorus) {
   }
 }
 
+/// Courses 32 high, of bricks 80 long. The joints are 2 wide, and 220 bright.
+Picture<> thin_jointed_wall() {
+  return painted({320, 320}, 1, [](int x, int y, int) {
+    const int along = x + y / 32 % 2 * 40;
+    return y % 32 < 2 || along % 80 < 2 ? 220 : 60 + 50 * speckle(along / 80, y / 32) + 20 * speckle(x, y);
+  });
+}
+
+TEST_F(TextureStructure, ARunningBondWithThinJointsRepeatsExactlyAndWithoutRibs) {
+  const Picture texture = synthesised(context, thin_jointed_wall(), {480, 384});
+  const auto is_joint = [&](int x, int y) { return texture.at(x, y) > 175; };
+  EXPECT_NEAR(mean_over(texture.size, is_joint), 1 - (30.0 / 32) * (78.0 / 80), 0.005);
+  // Only the bond's own shifts lay every joint on another.
+  EXPECT_LT(mean_over(texture.size, [&](int x, int y) { return is_joint(x, y) != is_joint(x + 40, y + 32); }), 0.005);
+  EXPECT_GT(mean_over(texture.size, [&](int x, int y) { return is_joint(x, y) != is_joint(x + 40, y); }), 0.04);
+  const auto rib = [&](int x, int y) {
+    return is_joint(x, y) && is_joint(x + 2, y) ? std::abs(texture.at(x, y) - texture.at(x + 2, y)) : 0;
+  };
+  EXPECT_LT(mean_over(texture.size, rib) * 16, 3);
+}
+
 TEST_F(TextureStructure, EnlargingAnExemplarFourTimesAddsTwoLevels) {
   const auto levels_at = [&](int zoom) {
     const auto exemplar = painted({200 * zoom, 200 * zoom}, 1,
