@@ -108,11 +108,6 @@ Layout::Layout(const Workers& workers, const Atlas& atlas, const Pyramid& pyrami
     const double finest_roughness = level < overview ? kLongestOverview : level == 0 ? 8.5 : 4.4;
     std::vector<Wave> found =
         find_waves(workers, features_of(layer, middle_of(layer.present, first.on_level(level))), finest_roughness);
-    for (Wave& wave : found) {
-      // The middle cannot vouch for the rest. Rigid rows, on the other hand, need not show in their lowest harmonic.
-      wave.is_rigid = wave.is_rigid && level == overview;
-      if (wave.is_rigid) wave.share = 0;
-    }
     if ((!found.empty() && follow_waves(workers, atlas, layer, level, std::move(found))) || level == 0) return;
   }
 }
