@@ -60,7 +60,7 @@ int level_of_hole(const Mask& known) {
   int level = 0;
   for (Mask coarse = halved(known); coarse.size() > 0 && coarse.minCoeff() == 0; coarse = halved(coarse)) ++level;
   // The last level that shows the hole has it a pixel or two across.
-  return std::max(level - 2, 2);
+  return std::max(level - 2, 0);
 }
 
 std::vector<AllowedCorners> allow_levels(const Workers& workers, const Atlas& atlas, const Mask& usable, int coarsest,

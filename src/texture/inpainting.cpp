@@ -56,9 +56,10 @@ TextureModel learn_surroundings(const Workers& workers, const Material& material
   if (image.mask.pixels != nullptr) usable *= read_mask(workers, image.mask, atlas.size(), "mask");
   const int of_hole = level_of_hole(known);
   const bool is_texture = !options.tile && is_stationary(model.pyramid);
-  model.allowed =
-      allow_levels(workers, atlas, usable,
-                   is_texture ? std::min(of_hole, level_of_features(atlas, model.pyramid)) : of_hole, atlas.size());
+  const int wanted = is_texture ? std::min(of_hole, level_of_features(atlas, model.pyramid)) : of_hole;
+  // Even a thin hole needs levels on which the detail shows.
+  constexpr int kLeastLevel = 2;
+  model.allowed = allow_levels(workers, atlas, usable, std::max(wanted, kLeastLevel), atlas.size());
   const auto levels = static_cast<int>(model.allowed.size());
   model.recipe = make_inpainting_recipe(levels, is_texture && of_hole >= levels);
   model.learn(workers, atlas, measure_detail(workers, model.pyramid));

@@ -121,7 +121,7 @@ def test_half_the_contrast_leaves_half_the_mean_absolute_deviation(rng):
 def test_maps_stay_in_register(exemplar):
     red = exemplar[..., 0]
     maps = {"colour": exemplar, "height": 50 - 2.0 * red, "rough": red[..., None] * np.uint16(257)}
-    made = julesz.synthesize_material(maps, (24, 40), sources=True, symmetry="mirror")
+    made = julesz.synthesize_material(maps, (96, 160), sources=True, symmetry="mirror")
     assert [(name, one.shape[2:], one.dtype) for name, one in made.maps.items()] == [
         ("colour", (3,), np.uint8),
         ("height", (), np.float32),
