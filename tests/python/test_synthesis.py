@@ -118,7 +118,9 @@ def test_half_the_contrast_leaves_half_the_mean_absolute_deviation(rng):
     assert 0 < 10 * gaps[0].floor < gaps[0].mean < gaps[0].worst
 
 
-def test_maps_stay_in_register(exemplar):
+def test_maps_stay_in_register(rng):
+    # Noise, since mirrored stripes would offer nothing new.
+    exemplar = rng.integers(50, 200, (32, 32, 3), np.uint8)
     red = exemplar[..., 0]
     maps = {"colour": exemplar, "height": 50 - 2.0 * red, "rough": red[..., None] * np.uint16(257)}
     made = julesz.synthesize_material(maps, (96, 160), sources=True, symmetry="mirror")
