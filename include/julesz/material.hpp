@@ -18,6 +18,7 @@ inline constexpr int kMaxMaps = 16;
 /// One sample of a surface, in host memory. A view without pixels is absent.
 ///
 /// A mask marks the pixels whose brightest channel, times any alpha, is over half of the mask's brightest.
+/// If it has only black paint on a transparent layer, its alpha alone counts.
 struct Exemplar {
   std::vector<ImageView> maps;  ///< Of one size and in register: the colour, and then any normals, height and so on.
   ImageView mask;               ///< Only the pixels that it marks are sampled.
